@@ -62,7 +62,8 @@ type File struct {
 
 	readers   readers
 	writer    writer
-	hot       *hotLinks
+	leaves    *leafTable
+	visits    atomic.Uint64 // long work makes way for them
 	recent    recentIndex
 	unfolded  clickLogSize
 	folding   sync.Mutex // one fold at a time

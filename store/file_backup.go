@@ -29,7 +29,7 @@ func (f *File) namedCopy() (TempFile, error) {
 		return TempFile{}, DiskError(err)
 	}
 	err = f.read(func(v *view) error {
-		_, err := v.tx.WriteTo(&pacedFile{file: draft})
+		_, err := v.tx.WriteTo(&pacedFile{file: draft, pace: f.newPacer()})
 		return err
 	})
 	if err == nil {
@@ -49,9 +49,13 @@ func (f *File) namedCopy() (TempFile, error) {
 type pacedFile struct {
 	file     *os.File
 	unsynced int
+	pace     *pacer // nil with no visitors to mind
 }
 
 func (p *pacedFile) Write(b []byte) (int, error) {
+	if p.pace != nil {
+		p.pace.rest()
+	}
 	n, err := p.file.Write(b)
 	if p.unsynced += n; err == nil && p.unsynced >= 8<<20 {
 		p.unsynced, err = 0, p.file.Sync()

@@ -64,6 +64,16 @@ func (b loggedBatch) from(link uint64) loggedBatch {
 	return b
 }
 
+// until visits the rows of the links below end, and drops them.
+func (b loggedBatch) until(end uint64, visit func(loggedRow)) loggedBatch {
+	for ; len(b.rows) > 0 && readID(b.rows) < end; b.rows = b.rows[rowSize:] {
+		kind := b.kinds[binary.BigEndian.Uint32(b.rows[idSize:]):]
+		size, skip := binary.Uvarint(kind)
+		visit(loggedRow{readID(b.rows), int64(binary.BigEndian.Uint32(b.rows[idSize+4:])), kind[skip:][:size]})
+	}
+	return b
+}
+
 // A clickLog is the clicks that are in no tally or total yet.
 type clickLog []loggedBatch
 
@@ -85,11 +95,7 @@ func readClickLog(tx *bolt.Tx, last uint64) (log clickLog) {
 // each visits the rows of the links from first up to end.
 func (log clickLog) each(first, end uint64, visit func(loggedRow)) {
 	for _, batch := range log {
-		for rows := batch.from(first).rows; len(rows) > 0 && readID(rows) < end; rows = rows[rowSize:] {
-			kind := batch.kinds[binary.BigEndian.Uint32(rows[idSize:]):]
-			size, skip := binary.Uvarint(kind)
-			visit(loggedRow{readID(rows), int64(binary.BigEndian.Uint32(rows[idSize+4:])), kind[skip:][:size]})
-		}
+		batch.from(first).until(end, visit)
 	}
 }
 

@@ -3,15 +3,16 @@ package store
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
 	"slices"
 )
 
 // load reads a link, or fails with ErrNotFound.
 func (v *view) load(id uint64, l *Link) error {
-	binary.BigEndian.PutUint64(v.key[:], id)
-	found, record := v.links.Seek(v.key[:])
+	if record := v.leaves.record(v, id); record != nil {
+		return l.ReadRecord(id, record)
+	}
+	found, record := v.links.Seek(v.keyOf(id))
 	if !bytes.Equal(found, v.key[:]) {
 		return ErrNotFound
 	}
@@ -35,6 +36,12 @@ func (f *File) Find(_ context.Context, domain DomainID, code string) (l Link, er
 		return Link{}, err
 	}
 	return l, nil
+}
+
+// Resolve implements Engine.
+func (f *File) Resolve(ctx context.Context, domain DomainID, code string) (Link, error) {
+	f.visits.Add(1)
+	return f.Find(ctx, domain, code)
 }
 
 func (f *File) find(domain DomainID, code string, l *Link) error {

@@ -54,7 +54,7 @@ func seekBefore(c *bolt.Cursor, end []byte) (k, value []byte) {
 
 func (t *txn) eraseHistory(link uint64) {
 	for _, k := range t.deleteRange(bucket(t.tx, bucketHistory), key(link), key(link+1)) {
-		t.fail(bucket(t.tx, bucketChanges).Delete(k[8:]))
+		t.delete(bucket(t.tx, bucketChanges), k[8:])
 	}
 }
 

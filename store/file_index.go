@@ -191,7 +191,7 @@ func (f *File) storeIndex(ctx context.Context) error {
 		return err
 	}
 	var covered uint64
-	for first := 0; first < shards; {
+	for first, pace := 0, f.newPacer(); first < shards; pace.rest() {
 		var sizes []int
 		err := f.write(func(t *txn) error {
 			if first == 0 {

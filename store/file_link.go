@@ -150,14 +150,14 @@ func (f *File) Modify(_ context.Context, id uint64, edit func(*Link) (*Change, e
 		if purged = l.Purged() && !old.Purged(); purged {
 			t.eraseHistory(id)
 		}
-		t.putLink(&l)
-		if full := id/blockLinks != t.linkBucket.Sequence()/blockLinks; full && change != nil && l.SearchText() != old.SearchText() {
-			t.storeGrams(id / blockLinks)
+		f.leaves.rewritten.Store(uint64(t.tx.ID()))
+		if t.putLink(&l); change != nil {
+			t.updateGrams(&l)
 		}
 		t.putChange(change)
 		return nil
 	})
-	if f.hot.outdate(); err == nil && purged {
+	if err == nil && purged {
 		err = f.scrub()
 	}
 	return l, err

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"math"
-	"runtime"
 	"slices"
 )
 
@@ -15,6 +14,7 @@ const scanStep = 16 * blockLinks
 type scan struct {
 	Query
 	sieve     sieve
+	grams     []gramBit
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
@@ -28,21 +28,20 @@ type scan struct {
 
 // List implements Engine.
 func (f *File) List(ctx context.Context, q Query) ([]Link, error) {
-	s := &scan{Query: q, sieve: newSieve(&q), ascending: q.Reverse, done: q.Limit <= 0}
+	s := &scan{Query: q, sieve: newSieve(&q), grams: gramsOf(&q), ascending: q.Reverse, done: q.Limit <= 0}
 	if !s.ascending {
 		s.next = math.MaxUint64
 	}
 	if s.byID() && q.After != nil {
 		s.pass(q.After.ID)
 	}
-	for !s.done {
+	for pace := f.newPacer(); !s.done; pace.rest() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		if err := f.read(s.step); err != nil {
 			return nil, err
 		}
-		runtime.Gosched() // On one core, redirects go first.
 	}
 	if s.cut(); s.Sort == ByClicks {
 		return s.page, nil
@@ -93,7 +92,7 @@ func (s *scan) step(v *view) error {
 		if s.behind(first) {
 			return misplaced(first)
 		}
-		if len(s.Search) >= gramSize && !mayHold(grams, first/blockLinks, s.Search) {
+		if !mayHold(grams, first/blockLinks, s.grams) {
 			s.pass(s.endOfBlock(first))
 			continue
 		}

@@ -7,8 +7,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"runtime"
-	"strconv"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -48,16 +46,13 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
 	}
-	f := &File{log: log, hot: newHotLinks(), wake: make(chan struct{}, 1)}
+	f := &File{log: log, leaves: new(leafTable), wake: make(chan struct{}, 1)}
 	options := boltOptions()
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		f.file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
 		return f.file, err
 	}
-	if runtime.GOOS != "windows" && strconv.IntSize == 64 {
-		// With room to grow, no reader ever holds up a remapping.
-		options.InitialMmapSize = 1 << (strconv.IntSize/2 + 4)
-	}
+	options.InitialMmapSize = initialMapSize
 	err := guard(func() (err error) {
 		if f.db, err = bolt.Open(path, 0o600, options); err != nil {
 			return err
@@ -71,7 +66,7 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 		}
 		return nil, refuseFile(path, err)
 	}
-	f.readers.db = f.db
+	f.readers.db, f.readers.leaves = f.db, f.leaves
 	f.writer.start(f)
 	var ctx context.Context
 	ctx, f.stop = context.WithCancel(context.Background())
@@ -109,11 +104,6 @@ func inspect(path, name string, look func(*bolt.Tx) error) error {
 	}
 	options := boltOptions()
 	options.ReadOnly = true
-	var file *os.File
-	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
-		file, err = os.OpenFile(name, flag, mode)
-		return file, err
-	}
 	err = guard(func() error {
 		db, err := bolt.Open(path, 0, options)
 		if _, system := errors.AsType[*fs.PathError](err); err != nil && !system && !errors.Is(err, bolterrors.ErrTimeout) {
@@ -123,7 +113,7 @@ func inspect(path, name string, look func(*bolt.Tx) error) error {
 		}
 		defer db.Close()
 		return db.View(func(tx *bolt.Tx) error {
-			if err := checkFormat(tx, file, look != nil); err != nil || look == nil {
+			if err := checkFormat(tx, look != nil); err != nil || look == nil {
 				return err
 			}
 			return look(tx)
@@ -132,15 +122,15 @@ func inspect(path, name string, look func(*bolt.Tx) error) error {
 	return refuseFile(name, err)
 }
 
-func checkFormat(tx *bolt.Tx, file *os.File, thorough bool) error {
-	info, err := file.Stat()
+func checkFormat(tx *bolt.Tx, thorough bool) error {
+	info, err := os.Stat(tx.DB().Path())
 	if err != nil {
 		return err
 	}
 	if info.Size() < tx.Size() {
 		return damaged("it is cut short, to %d of %d bytes; restore a backup", info.Size(), tx.Size())
 	}
-	if err := checkPages(tx, file, thorough); err != nil {
+	if err := checkPages(tx, thorough); err != nil {
 		return err
 	}
 	if bucket(tx, bucketMeta) == nil {
@@ -177,6 +167,7 @@ func (f *File) load(tx *bolt.Tx) (err error) {
 	if meta(tx, metaCopy) != 0 {
 		f.jump = randomJump()
 	}
+	readAhead(tx)
 	f.recent.replayed = make(chan struct{})
 	f.unfolded.measure(tx)
 	return f.loadDocuments(tx)

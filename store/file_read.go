@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/binary"
 	"runtime/debug"
 	"sync"
 
@@ -20,17 +21,23 @@ func guard(work func() error) (err error) {
 
 // A view reads the file within one transaction.
 type view struct {
-	tx    *bolt.Tx
-	links *bolt.Cursor
-	index *bolt.Cursor // made when first needed
-	key   [8]byte
-	epoch uint64
+	tx     *bolt.Tx
+	pages  pageMap
+	links  *bolt.Cursor
+	index  *bolt.Cursor // made when first needed
+	leaves *leafTable   // nil in a write
+	key    [8]byte
+	epoch  uint64
 }
+
+// keyOf spares an allocation. The key lasts until the next.
+func (v *view) keyOf(id uint64) []byte { return binary.BigEndian.AppendUint64(v.key[:0], id) }
 
 // readers lends out read transactions. Starting one costs more than a look-up,
 // so they are kept for as long as nothing is written.
 type readers struct {
-	db *bolt.DB
+	db     *bolt.DB
+	leaves *leafTable
 
 	mu        sync.Mutex // guards the rest
 	idle      []*view
@@ -49,7 +56,7 @@ func (f *File) read(look func(*view) error) error {
 	}
 	err = guard(func() error {
 		if v.links == nil {
-			v.links = bucket(v.tx, bucketLinks).Cursor()
+			v.pages, v.links = mapPages(v.tx), bucket(v.tx, bucketLinks).Cursor()
 		}
 		return look(v)
 	})
@@ -65,7 +72,7 @@ func (r *readers) borrow() (v *view, err error) {
 		r.mu.Unlock()
 		return v, nil
 	}
-	v = &view{epoch: r.epoch}
+	v = &view{epoch: r.epoch, leaves: r.leaves}
 	r.mu.Unlock()
 	if v.tx, err = r.db.Begin(false); err != nil {
 		r.giveBack(v)

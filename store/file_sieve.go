@@ -32,17 +32,10 @@ const (
 )
 
 func newSieve(q *Query) sieve {
-	var s sieve
-	switch q.State {
-	case Deleted:
-		s.flags = flagDeleted
-	case Scheduled, Expired, UsedUp:
-		s.flags = flagOptions
-	}
+	s := sieve{flags: bit(q.State == Deleted, flagDeleted) | bit(q.WantsGuarded(), flagOptions) | bit(q.Tagged || len(q.Tags) > 0, flagLabels)}
 	if q.Owner != nil {
 		s.owner = appendNumbers(nil, int64(*q.Owner))
 	}
-	s.flags |= bit(q.Tagged || len(q.Tags) > 0, flagLabels)
 	text := q.Search
 	if len(q.Tags) > 0 {
 		text += "\n" + q.Tags[0]

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
 
 	bolt "go.etcd.io/bbolt"
@@ -106,61 +105,4 @@ func (f *File) Total(_ context.Context, link uint64) (total Clicks, err error) {
 		return err
 	})
 	return total, err
-}
-
-// tallyKey starts with the day, which keeps the pages that a fold writes together.
-func tallyKey(day Day, link uint64) []byte {
-	return appendID(binary.BigEndian.AppendUint32(make([]byte, 0, 4+idSize), uint32(day)), link)
-}
-
-func splitTallyKey(k []byte) (Day, uint64) { return Day(binary.BigEndian.Uint32(k)), readID(k[4:]) }
-
-// Tallies implements Engine.
-func (f *File) Tallies(_ context.Context, link uint64, first, last Day, add func(Day, Tally)) error {
-	return f.read(func(v *view) error {
-		var tally Tally
-		c := bucket(v.tx, bucketTallies).Cursor()
-		for day := first; day <= last; {
-			k, record := c.Seek(tallyKey(day, link))
-			if k == nil {
-				break
-			}
-			switch foundDay, foundLink := splitTallyKey(k); {
-			case foundDay > day:
-				day = foundDay
-				continue
-			case foundLink == link:
-				tally = tally[:0]
-				if err := tally.MergeRecord(record); err != nil {
-					return err
-				}
-				add(day, tally)
-			}
-			day++
-		}
-		logged := map[Day]*Tally{}
-		readClickLog(v.tx, math.MaxUint64).each(link, link+1, func(row loggedRow) {
-			kind := row.clickKind()
-			if day := kind.Quarter.Day(); first <= day && day <= last {
-				if logged[day] == nil {
-					logged[day] = new(Tally)
-				}
-				logged[day].Count(kind, row.n)
-			}
-		})
-		for day, tally := range logged {
-			add(day, *tally)
-		}
-		return nil
-	})
-}
-
-// EachTally visits every stored tally. After Fold, that is all clicks.
-func (f *File) EachTally(visit func(link uint64, day Day, record []byte) error) error {
-	return f.read(func(v *view) error {
-		return bucket(v.tx, bucketTallies).ForEach(func(k, record []byte) error {
-			day, link := splitTallyKey(k)
-			return visit(link, day, record)
-		})
-	})
 }

@@ -8,8 +8,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
+	"unsafe"
+
+	bolt "go.etcd.io/bbolt"
+	"golang.org/x/sys/unix"
 )
+
+// With room to grow, no reader ever holds up a remapping. A 32-bit system has none to spare.
+const initialMapSize = 1 << (strconv.IntSize/2 + 4)
 
 // AdoptOwner gives a file that root has made to the owner of the file at path,
 // or else of its directory, so that the service's own user can still use it.
@@ -43,4 +51,12 @@ func lockForRestore(path string) (unlock func(), err error) {
 		return nil, errors.Join(fmt.Errorf("cannot replace %s: %w; stop the server first", path, ErrLocked), file.Close())
 	}
 	return func() { file.Close() }, nil
+}
+
+// readAhead takes back bbolt's advice to read single pages, with which a large
+// file that the system has not cached stays slow for minutes. The system stops
+// reading ahead by itself where that does not pay.
+func readAhead(tx *bolt.Tx) {
+	mapping := unsafe.Slice(unsafe.SliceData(mapPages(tx).bytes), max(tx.Size(), initialMapSize))
+	_ = unix.Madvise(mapping, unix.MADV_NORMAL) // It is only advice.
 }

@@ -93,9 +93,11 @@ func verifyRecords(tx *bolt.Tx, report *Report) error {
 		bucketHistory: func(k, _ []byte) error {
 			return change.ReadRecord(number(k[8:]), bucket(tx, bucketChanges).Get(k[8:]))
 		},
-		bucketTallies: func(_, record []byte) error {
-			tally = tally[:0]
-			return tally.MergeRecord(record)
+		bucketTallies: func(k, record []byte) error {
+			return eachInBand(k, record, func(_ uint64, _ Day, record []byte) error {
+				tally = tally[:0]
+				return tally.MergeRecord(record)
+			})
 		},
 		bucketTotals: func(k, record []byte) error { return totals.read(number(k), record) },
 	}

@@ -35,7 +35,15 @@ func (t *txn) fail(err error) {
 	}
 }
 
-func (t *txn) put(b *bolt.Bucket, key, value []byte) { t.fail(b.Put(key, value)) }
+func (t *txn) put(b *bolt.Bucket, key, value []byte) {
+	t.checkWay(b, key, false)
+	t.fail(b.Put(key, value))
+}
+
+func (t *txn) delete(b *bolt.Bucket, key []byte) {
+	t.checkWay(b, key, true)
+	t.fail(b.Delete(key))
+}
 
 // deleteRange deletes the keys from first up to end, and returns them. It finds
 // them all first, since a cursor loses its way among deleted keys.
@@ -45,7 +53,7 @@ func (t *txn) deleteRange(b *bolt.Bucket, first, end []byte) (keys [][]byte) {
 		keys = append(keys, k)
 	}
 	for _, k := range keys {
-		t.fail(b.Delete(k))
+		t.delete(b, k)
 	}
 	return keys
 }
@@ -137,7 +145,7 @@ func (f *File) commit(batch []job) {
 	err := guard(func() error {
 		return f.db.Update(func(tx *bolt.Tx) error {
 			links := appending(tx, bucketLinks)
-			t, outcome := &txn{view: view{tx: tx, links: links.Cursor()}, linkBucket: links}, errAllRefused
+			t, outcome := &txn{view: view{tx: tx, pages: mapPages(tx), links: links.Cursor()}, linkBucket: links}, errAllRefused
 			for i, j := range batch {
 				if refusals[i] = j.work(t); t.err != nil {
 					return t.err

@@ -115,6 +115,11 @@ func asTyped(destination string) string {
 	})
 }
 
+// WantsGuarded reports whether only links that are Guarded can match.
+func (q *Query) WantsGuarded() bool {
+	return q.State == Scheduled || q.State == Expired || q.State == UsedUp
+}
+
 // Matches reports whether the link passes the query's filters.
 func (q *Query) Matches(l *Link) bool {
 	switch {

@@ -52,6 +52,7 @@ func newLinks(connections int) load {
 // A score adds up a server's turns.
 type score struct {
 	requests      int64
+	faults        int
 	elapsed, busy time.Duration
 	p99s          []time.Duration
 }
@@ -62,7 +63,8 @@ func (s *score) rate() float64 { return float64(s.requests) / s.elapsed.Seconds(
 func (s *score) p99() time.Duration { return slices.Sorted(slices.Values(s.p99s))[len(s.p99s)/2] }
 
 func (s *score) String() string {
-	return fmt.Sprintf("%.0f/s (p99 %s, worst turn %s, core %.0f%% busy)", s.rate(), ms(s.p99()), ms(slices.Max(s.p99s)), 100*float64(s.busy)/float64(s.elapsed))
+	return fmt.Sprintf("%.0f/s (p99 %s, worst turn %s, core %.0f%% busy, %d disk faults)",
+		s.rate(), ms(s.p99()), ms(slices.Max(s.p99s)), 100*float64(s.busy)/float64(s.elapsed), s.faults)
 }
 
 // duel loads two servers in turn. The idle one is stopped, so that work which it
@@ -98,7 +100,7 @@ func (b *bench) drive(p *process, l load, s *score) {
 	// Memory, not the disk: writing these back would slow the server's syncs.
 	list := writeLines(fmt.Sprintf("/dev/shm/shorten-bench-%d", os.Getpid()), lines, func(int) string { return l.next() })
 	defer os.Remove(list)
-	busy := p.processorTime()
+	busy, faults := p.processorTime(), p.diskFaults()
 	p.signal(syscall.SIGCONT)
 	out := run(pinned(loadCore, "wrk", "-t1", fmt.Sprint("-c", l.connections), fmt.Sprintf("-d%.0fs", b.turn.Seconds()),
 		"--timeout", "10s", "-s", b.path("load.lua"), p.url, "--", b.path("template"), list))
@@ -110,6 +112,7 @@ func (b *bench) drive(p *process, l load, s *score) {
 	}
 	s.requests += requests
 	s.elapsed += time.Duration(micros) * time.Microsecond
+	s.faults += p.diskFaults() - faults
 	s.busy += p.processorTime() - busy
 	s.p99s = append(s.p99s, time.Duration(p99)*time.Microsecond)
 }

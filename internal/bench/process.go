@@ -136,10 +136,18 @@ func (p *process) watchMemory() {
 
 func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/1e6) }
 
-func (p *process) processorTime() time.Duration {
+// stat returns a field of /proc/PID/stat, by its number in proc(5).
+func (p *process) stat(field int) int {
 	fields := strings.Fields(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.cmd.Process.Pid)))))
-	return time.Duration(must(strconv.Atoi(fields[13]))+must(strconv.Atoi(fields[14]))) * 10 * time.Millisecond
+	return must(strconv.Atoi(fields[field-1]))
 }
+
+func (p *process) processorTime() time.Duration {
+	return time.Duration(p.stat(14)+p.stat(15)) * 10 * time.Millisecond
+}
+
+// diskFaults counts the times that a mapped page was not in the system's cache.
+func (p *process) diskFaults() int { return p.stat(12) }
 
 // fetch sends a request that must not fail, and returns the response with its body unread.
 func (p *process) fetch(method, path, body string, headers ...string) *http.Response {

@@ -108,7 +108,7 @@ func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
 	tasks.Wait()
 	report("20,000 redirects a second", "%v", visited)
 	report("1,000 creates a second", "%v", created)
-	report("the server's core", "%.0f%% busy", 100*float64(p.processorTime()-busy)/float64(time.Since(start)))
+	report("the server's core", "%.0f%% busy, %d disk faults", 100*float64(p.processorTime()-busy)/float64(time.Since(start)), p.diskFaults())
 	report("private memory", "%s MB over time, peak %s", strings.Join(memory, " "), megabytes(p.peak.Load()))
 	b.stopAll()
 	report("the bare handler", "%v", arrive(b.baseline("redirect", destination(0)), visits(codes, browserHeaders), plannedVisits, min(b.soak, time.Minute)))

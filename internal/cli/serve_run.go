@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -69,13 +68,9 @@ func (p *ports) close() {
 	}
 }
 
-// ballast is never touched and so takes no memory, but the collector counts it.
-// With the tiny heap of a server it would otherwise run many times a second.
-const ballast = 8 << 20
-
 // run serves until ctx ends, and then lets open requests finish.
 func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, started func()) error {
-	defer runtime.KeepAlive(make([]byte, ballast))
+	defer paceCollector()()
 	handler := srv.Handler(parts(srv))
 	main := srv.HTTPServer(handler)
 	servers := map[*http.Server]net.Listener{main: p.main}

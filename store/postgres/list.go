@@ -92,11 +92,11 @@ func (f *filter) and(condition string, args ...any) *filter {
 // coarseFilter rules out most links that q does not match, and none that it does.
 func coarseFilter(q *store.Query) *filter {
 	f := &filter{sql: "true"}
-	switch q.State {
-	case store.AnyState:
-	case store.Deleted:
+	switch {
+	case q.State == store.AnyState:
+	case q.State == store.Deleted:
 		f.and("deleted")
-	case store.Scheduled, store.Expired, store.UsedUp:
+	case q.WantsGuarded():
 		f.and("guarded AND NOT deleted")
 	default:
 		f.and("NOT deleted")

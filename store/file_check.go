@@ -1,0 +1,114 @@
+package store
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// bbolt trusts its pages. Most damage makes it panic, which guard catches. But a
+// tree that loops would overflow the stack, a wild item crash its Check, and a
+// page that claims its neighbours have them freed with it. Those are looked for here.
+
+// checkPages reads the branches, about one page in a hundred, and with leavesToo
+// every page.
+func checkPages(tx *bolt.Tx, leavesToo bool) error {
+	m, branches := mapPages(tx), map[uint64]bool{}
+	err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches, leavesToo))
+	for _, name := range buckets() {
+		if err != nil {
+			break
+		}
+		// A small bucket lies within its parent, and has no page.
+		if b := bucket(tx, name); b != nil && b.Root() != 0 {
+			err = m.checkTree(uint64(b.Root()), branches, leavesToo)
+		}
+	}
+	return err
+}
+
+// checkFreelist guards the next commit, which frees whatever page this one claims to be.
+func (m pageMap) checkFreelist(transaction uint64) error {
+	const freelistOffset = 48 // in a meta page; the end of the file and the transaction follow
+	for metaPage := range uint64(2) {
+		b := m.bytes[metaPage*m.pageSize+freelistOffset:]
+		id := binary.NativeEndian.Uint64(b)
+		if binary.NativeEndian.Uint64(b[16:]) == transaction && id != math.MaxUint64 && !m.soundFreelist(m.page(id)) {
+			return damaged("the list of free pages is unreadable")
+		}
+	}
+	return nil
+}
+
+func (m pageMap) soundFreelist(p page) bool {
+	if p.flags() != freelistFlag || p.id()+p.overflow() >= m.count() {
+		return false
+	}
+	count, ids := uint64(p.items()), p[pageHeaderSize:(1+p.overflow())*m.pageSize]
+	if count == math.MaxUint16 { // The real count then comes first.
+		count, ids = binary.NativeEndian.Uint64(ids), ids[8:]
+	}
+	for ; count > 0 && len(ids) > 0; count, ids = count-1, ids[8:] {
+		if id := binary.NativeEndian.Uint64(ids); id < 2 || id >= m.count() {
+			return false
+		}
+	}
+	return count == 0
+}
+
+func (m pageMap) checkTree(root uint64, branches map[uint64]bool, leavesToo bool) error {
+	isBranch := func(id uint64) bool { return m.page(id).flags() == branchFlag }
+	for level := []uint64{root}; len(level) > 0; {
+		// All leaves are on one level, so its two ends tell whether this is it.
+		skip := len(level) > 2 && !leavesToo && !isBranch(level[0]) && !isBranch(level[len(level)-1])
+		var next []uint64
+		for _, id := range level {
+			if branches[id] {
+				return damaged("page %d is reached twice", id)
+			}
+			if skip {
+				continue
+			}
+			p := m.page(id)
+			if err := m.checkSize(p, 0); err != nil {
+				return err
+			}
+			for item := 0; isBranch(id) && item < p.items(); item++ {
+				branches[id], next = true, append(next, p.child(item))
+			}
+		}
+		level = next
+	}
+	return nil
+}
+
+// checkSize makes sure that a page holds its items from first on, and claims no
+// further page that they do not reach.
+func (m pageMap) checkSize(p page, first int) error {
+	used := uint64(pageHeaderSize)
+	for item := max(first, 0); item < p.items(); item++ {
+		_, _, end := p.bounds(item)
+		used = max(used, end)
+	}
+	if further := p.overflow() * m.pageSize; used < further || used > further+m.pageSize || p.id()+p.overflow() >= m.count() {
+		return damaged("page %d is not as long as it says", p.id())
+	}
+	return nil
+}
+
+// checkWay checks the pages that a write of key replaces. With neighbours, it
+// includes those that a deletion may merge with them.
+func (t *txn) checkWay(b *bolt.Bucket, key []byte, neighbours bool) {
+	if b.Root() == 0 {
+		return
+	}
+	check := func(p page) { t.fail(t.pages.checkSize(p, p.items()-1)) }
+	check(t.pages.descend(uint64(b.Root()), key, func(branch page, item int) {
+		if check(branch); neighbours {
+			check(t.pages.page(branch.child(max(item-1, 0))))
+			check(t.pages.page(branch.child(min(item+1, branch.items()-1))))
+		}
+	}))
+}
