@@ -73,9 +73,11 @@ func (l *Link) Position(sort Sort) Position {
 	return p
 }
 
-// sortText is cut short, because it travels in cursors.
+// The text of a Position is cut short, because it travels in cursors.
+const longestSortText = 120
+
 func sortText(text string) string {
-	end := min(len(text), 120)
+	end := min(len(text), longestSortText)
 	for end < len(text) && !utf8.RuneStart(text[end]) {
 		end--
 	}
@@ -96,6 +98,11 @@ func (q *Query) Admits(p Position) bool { return q.After == nil || q.Compare(*q.
 // SearchText is what a search looks through, in lower case.
 func (l *Link) SearchText() string {
 	return strings.ToLower(strings.Join(append(l.Codes(), l.URL, l.Title, asTyped(l.URL)), "\n"))
+}
+
+// SortsByAllItsText reports whether each line of SearchText is the Text of a Position, or empty.
+func (l *Link) SortsByAllItsText() bool {
+	return len(l.Aliases) == 0 && max(len(l.Code), len(l.URL), len(l.Title)) <= longestSortText && asTyped(l.URL) == ""
 }
 
 var encodedText = regexp.MustCompile(`(%20|%[89A-Fa-f][0-9A-Fa-f])+|\bxn--[A-Za-z0-9-]+`)

@@ -58,10 +58,12 @@ func oneTransactionEach(path string) func(string) (uint64, error) {
 	}
 }
 
+// insertTable is the least that can hold links.
+const insertTable = "CREATE TABLE links (id bigserial PRIMARY KEY, url text NOT NULL)"
+
 func oneInsertEach(address string) func(string) (uint64, error) {
 	ctx := context.Background()
 	pool := must(pgxpool.New(ctx, address))
-	must(pool.Exec(ctx, "CREATE TABLE links (id bigserial PRIMARY KEY, url text NOT NULL)"))
 	return func(url string) (id uint64, err error) {
 		err = pool.QueryRow(ctx, "INSERT INTO links (url) VALUES ($1) RETURNING id", url).Scan(&id)
 		return id, err

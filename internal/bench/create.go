@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -45,13 +46,15 @@ func (b *bench) commands() {
 	timeAll := func() (times []time.Duration, names []string) {
 		for _, args := range []string{
 			"add https://example.org/#", "add --slug slug# https://example.org/", "ls", "ls nothing", "ls --sort clicks", "ls --sort url",
-			"show CODE", "edit CODE --title t#", "undo CODE", "stats CODE", "stats", "qr CODE", "key ls", "verify",
+			"show CODE", "edit CODE --title t#", "undo CODE", "stats CODE", "stats", "qr CODE", "key ls", "verify", "backup -",
 		} {
-			repeats := map[bool]int{true: 1, false: 5}[args == "verify"]
+			repeats := map[bool]int{true: 1, false: 5}[args == "verify" || args == "backup -"]
 			names, times = append(names, args), append(times, median(repeats, func() {
 				n++
 				line := strings.NewReplacer("CODE", code, "#", fmt.Sprint(n)).Replace(args)
-				run(exec.Command(b.program, append([]string{"--db", d.db}, strings.Fields(line)...)...))
+				cmd := exec.Command(b.program, append([]string{"--db", d.db}, strings.Fields(line)...)...)
+				cmd.Stdout = io.Discard
+				run(cmd)
 			}))
 		}
 		return times, names

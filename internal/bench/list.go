@@ -24,23 +24,29 @@ func (b *bench) lists() {
 	click(large.db, b.links, func(int) uint64 { return 1 + rand.Uint64N(uint64(b.links)) })
 	click(small.db, 1000, func(int) uint64 { return 1 + rand.Uint64N(1000) })
 	scan := cursorScan(large.db)
-	few, many := b.signIn(b.serveWithKey(small.db), small.db), b.signIn(b.serveWithKey(large.db), large.db)
+	ours := b.serveWithKey(large.db)
+	few, many := b.signIn(b.serveWithKey(small.db), small.db), b.signIn(ours, large.db)
 	compare("first page", many("/api/v1/links"), "at 1,000 links", few("/api/v1/links"))
 	compare("first page, web", many("/-/links"), "at 1,000 links", few("/-/links"))
 	for _, word := range []string{"unicorn", "example.org/recipes", "zq-"} {
 		compare("search for "+word, many("/api/v1/links?q="+word), "for a bare scan", scan)
 	}
 	search := many("/-/links?q=zq-")
-	for _, path := range otherPages(large.codes[0]) {
-		compare(path, many(path), "for a full search, web", search)
+	for _, path := range otherPages(large.codes[0], ours.key) {
+		compare(fmt.Sprintf("%.34s", path), many(path), "for a full search, web", search)
 	}
-	report("home page with its assets", "%.1f KB on the wire", float64(b.running[0].pageWeight("/"))/1000)
+	newcomer := &process{url: ours.url, key: strings.TrimSpace(run(exec.Command(b.program, "--db", large.db, "key", "add", "newcomer")))}
+	compare("first page of a new create key", median(11, func() { newcomer.get("/api/v1/links") }), "for a full search, web", search)
+	report("private memory, peak", "%s", megabytes(ours.peak.Load()))
+	report("home page with its assets", "%.1f KB on the wire", float64(ours.pageWeight("/"))/1000)
 }
 
-func otherPages(code string) []string {
+func otherPages(code, key string) []string {
 	return []string{
 		"/-/links?sort=clicks", "/-/links?sort=created", "/-/links?sort=code", "/-/links?sort=title", "/-/links?state=expired", "/-/links?tag=none",
 		"/-/overview", "/-/link?code=" + code, "/-/settings", "/api/v1/links?sort=url", "/api/v1/tags", "/api/v1/audit", "/api/v1/stats",
+		"/api/v1/links/" + code + "/qr.png", "/rest/v3/short-urls", "/rest/v3/short-urls?orderBy=visits-DESC", "/rest/v3/visits",
+		"/yourls-api.php?action=stats&limit=10&signature=" + key,
 	}
 }
 
@@ -51,7 +57,7 @@ func (b *bench) signIn(p *process, db string) func(path string) time.Duration {
 	return func(path string) time.Duration {
 		get := func() { p.get(path, "Accept", "text/html", "Cookie", cookie.Name+"="+cookie.Value) }
 		if timed(get) > 100*time.Millisecond {
-			return median(5, get)
+			return median(3, get)
 		}
 		return median(41, get)
 	}

@@ -20,11 +20,17 @@ func (b *bench) postgres() {
 	}()
 	d, address := b.plainDataset(b.links), must(database.NewDatabase())
 	report("restore", "%.1f s", timed(func() { run(exec.Command(b.program, "--db", address, "restore", d.db)) }).Seconds())
+	empty, filled := must(database.NewDatabase()), must(database.NewDatabase())
+	check(pgtest.Exec(empty, insertTable))
+	check(pgtest.Exec(filled, fmt.Sprintf(`%s; INSERT INTO links (url) SELECT '%s' || n FROM generate_series(1, %d) n;
+		CREATE UNIQUE INDEX ON links (hashtextextended(url, 0))`, insertTable, destination(0), b.links)))
 	check(pgtest.Exec(address, "VACUUM ANALYZE"))
+	check(pgtest.Exec(address, "CHECKPOINT")) // It then reuses its log's files, as a database in service does.
 
 	node, file := b.serveWithKey(address), b.serve(d.db)
 	// Creates go first, before there are clicks for the database to fold.
-	b.duel("creates, to one INSERT each", node, b.baseline("postgres", must(database.NewDatabase())+"&pool_max_conns=32"), newLinks(64), b.rounds)
+	b.duel("creates, to one INSERT each", node, b.baseline("postgres", empty+"&pool_max_conns=32"), newLinks(64), b.rounds)
+	b.duel("the same, with links and URL index", node, b.baseline("postgres", filled+"&pool_max_conns=32"), newLinks(64), b.rounds)
 	b.duel("redirects, cold cache", node, file, visits(uniform(d.codes), browserHeaders), 1)
 	cached := d.codes[:min(len(d.codes), 100_000)]
 	for range 3 {
@@ -33,7 +39,7 @@ func (b *bench) postgres() {
 	b.duel("cached redirects, to the file's", node, file, visits(uniform(cached), browserHeaders), 2*b.rounds)
 	timePage := b.signIn(node, address)
 	var times []string
-	for _, path := range append([]string{"/api/v1/links", "/-/links", "/-/links?q=unicorn"}, otherPages(d.codes[0])...) {
+	for _, path := range append([]string{"/api/v1/links", "/-/links", "/-/links?q=unicorn"}, otherPages(d.codes[0], node.key)...) {
 		times = append(times, fmt.Sprintf("%s %.0f", path, timePage(path).Seconds()*1000))
 	}
 	report("pages, in ms", "%s", strings.Join(times, ", "))

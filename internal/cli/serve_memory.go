@@ -10,8 +10,11 @@ import (
 // whatever the server holds. Left alone, the collector would run many times a
 // second on a tiny heap, and double a large one.
 func paceCollector() (stop func()) {
+	const smallestHeap = 36 << 20
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
 	// It is never touched and so takes no memory, but the collector counts it.
-	ballast := make([]byte, 16<<20)
+	ballast := make([]byte, smallestHeap-min(memory.HeapAlloc, smallestHeap))
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}

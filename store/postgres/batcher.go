@@ -23,7 +23,12 @@ type batch[J any] struct {
 	done chan struct{}
 }
 
-func startBatcher[J any](e *Engine, workers int, serve func([]J) error) *batcher[J] {
+const (
+	workers = 2  // so that the database has work while the node answers; more would mean smaller commits
+	enough  = 24 // jobs, with which a batch waits for no more
+)
+
+func startBatcher[J any](e *Engine, serve func([]J) error) *batcher[J] {
 	b := &batcher[J]{wake: make(chan struct{}, 1)}
 	for range workers {
 		e.stopped.Go(func() {
@@ -33,7 +38,9 @@ func startBatcher[J any](e *Engine, workers int, serve func([]J) error) *batcher
 				case <-e.ctx.Done():
 					closed = true
 				}
-				runtime.Gosched() // Requests that have arrived already get the chance to join.
+				if b.queued() < enough {
+					runtime.Gosched() // Requests that have arrived already get the chance to join.
+				}
 				if batch := b.take(closed); batch != nil {
 					batch.err = serve(batch.jobs)
 					close(batch.done)
@@ -42,6 +49,15 @@ func startBatcher[J any](e *Engine, workers int, serve func([]J) error) *batcher
 		})
 	}
 	return b
+}
+
+func (b *batcher[J]) queued() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.next == nil {
+		return 0
+	}
+	return len(b.next.jobs)
 }
 
 func (b *batcher[J]) take(closed bool) *batch[J] {
@@ -61,13 +77,14 @@ func (b *batcher[J]) do(job J) error {
 	}
 	if b.next == nil {
 		b.next = &batch[J]{done: make(chan struct{})}
+	}
+	mine := b.next
+	if mine.jobs = append(mine.jobs, job); len(mine.jobs) == 1 || len(mine.jobs) == enough {
 		select {
 		case b.wake <- struct{}{}:
 		default:
 		}
 	}
-	mine := b.next
-	mine.jobs = append(mine.jobs, job)
 	b.mu.Unlock()
 	<-mine.done
 	return mine.err

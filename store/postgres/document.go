@@ -97,7 +97,7 @@ func (e *Engine) ModifyDocument(ctx context.Context, name string, edit func([]by
 		var batch pgx.Batch
 		batch.Queue(sql, name, doc.version, doc.record)
 		queueChange(&batch, change)
-		announce(&batch, [][]byte{nil})
+		announce(&batch, allDocuments)
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 	if err == nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"shorten/encode"
 	"shorten/store"
 )
 
@@ -28,7 +27,7 @@ type Options struct {
 type Engine struct {
 	config     *pgxpool.Config
 	codes      store.Codes
-	codec      encode.Codec
+	codec      keyer
 	log        *slog.Logger
 	node       string
 	connection atomic.Pointer[connection]
@@ -62,7 +61,7 @@ func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.codec, err = e.codes.Codec(); err != nil {
+	if e.codec.Codec, err = e.codes.Codec(); err != nil {
 		return nil, err
 	}
 	for i := range e.editing {
@@ -77,8 +76,8 @@ func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 		return nil, classify(err)
 	}
 	e.stopped.Go(f.run)
-	e.inserts = startBatcher(e, 1, e.insertAll) // More workers would mean more, smaller commits.
-	e.misses = startBatcher(e, 2, e.loadMisses)
+	e.inserts = startBatcher(e, e.insertAll)
+	e.misses = startBatcher(e, e.loadMisses)
 	if o.Serve {
 		e.stopped.Go(e.upkeep)
 		e.startWarming(ctx)

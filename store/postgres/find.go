@@ -74,7 +74,7 @@ func (e *Engine) holders(ctx context.Context, codes []string) (map[string]holder
 		found[code] = holders{}
 	}
 	return found, e.use(ctx, quick, func(ctx context.Context, pool *pgxpool.Pool) error {
-		return eachHolder(ctx, pool, codes, nil, func(code string, l *store.Link, record []byte) {
+		return e.eachHolder(ctx, pool, codes, nil, func(code string, l *store.Link, record []byte) {
 			h := found[code]
 			h.add(l, record)
 			found[code] = h
@@ -84,28 +84,26 @@ func (e *Engine) holders(ctx context.Context, codes []string) (map[string]holder
 
 // eachHolder visits the links that have some codes and, with no code, those
 // that have some fingerprints.
-func eachHolder(ctx context.Context, db querier, codes []string, fingerprints []int64, visit func(code string, l *store.Link, record []byte)) error {
+func (e *Engine) eachHolder(ctx context.Context, db querier, codes []string, fingerprints []int64, visit func(code string, l *store.Link, record []byte)) error {
 	const sql = `
-		SELECT code, link, (SELECT record FROM links WHERE id = link) FROM codes WHERE code = ANY($1)
+		SELECT key, link, (SELECT record FROM links WHERE id = link) FROM codes WHERE key = ANY($1)
 		UNION ALL SELECT NULL, id, record FROM links WHERE fingerprint = ANY($2)`
-	var code, record pgtype.DriverBytes
+	byKey := make(map[string]string, len(codes))
+	keys := column(codes, func(code string) []byte {
+		key := e.codec.key(code)
+		byKey[string(key)] = code
+		return key
+	})
+	var key, record pgtype.DriverBytes
 	var id uint64
 	var l store.Link
-	return each(ctx, db, sql, []any{asBytes(codes), fingerprints}, []any{&code, &id, &record}, func() error {
+	return each(ctx, db, sql, []any{keys, fingerprints}, []any{&key, &id, &record}, func() error {
 		err := l.ReadRecord(id, record)
 		if err == nil {
-			visit(string(code), &l, record)
+			visit(byKey[string(key)], &l, record)
 		}
 		return err
 	})
-}
-
-func asBytes(texts []string) [][]byte {
-	all := make([][]byte, len(texts))
-	for i, text := range texts {
-		all[i] = []byte(text)
-	}
-	return all
 }
 
 // Find implements store.Engine.

@@ -110,7 +110,7 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 		f.cache.clear()
 	}
 	for _, code := range codes {
-		if code == nil {
+		if string(code) == allDocuments {
 			reload = true
 		} else {
 			f.cache.drop(string(code))
@@ -125,9 +125,12 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	return nil
 }
 
+// allDocuments stands for the documents, where a code is announced.
+const allDocuments = ""
+
 // announce tells every node to drop some codes, once the batch is committed.
-func announce(batch *pgx.Batch, codes [][]byte) {
+func announce(batch *pgx.Batch, codes ...string) {
 	if len(codes) > 0 {
-		batch.Queue(`INSERT INTO notices (code) SELECT unnest($1::bytea[])`, codes)
+		batch.Queue(`INSERT INTO notices (code) SELECT unnest($1::bytea[])`, column(codes, func(code string) []byte { return []byte(code) }))
 	}
 }

@@ -96,7 +96,7 @@ func (p *plan) commit() error {
 	if len(p.superseded) > 0 {
 		batch.Queue(`UPDATE links SET fingerprint = NULL WHERE id = ANY($1)`, p.superseded)
 	}
-	queueLinks(&batch, p.rows)
+	queueLinks(&batch, p.codec, p.rows)
 	var slugs []string
 	imported := totals{}
 	for _, row := range p.rows {
@@ -104,7 +104,7 @@ func (p *plan) commit() error {
 		imported.add(row.ID, row.Imported)
 	}
 	imported.queue(&batch)
-	announce(&batch, asBytes(slugs)) // A node may remember them as free.
+	announce(&batch, slugs...) // A node may remember them as free.
 	err := p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error { return pool.SendBatch(ctx, &batch).Close() })
 	for _, slug := range slugs {
 		p.cache.drop(slug)
@@ -115,12 +115,12 @@ func (p *plan) commit() error {
 // commitIfFree stores a blind plan, unless its look-up would have found something.
 func (p *plan) commitIfFree() (stored bool, err error) {
 	const sql = `WITH stored AS (` + insertLinks + `
-			WHERE NOT EXISTS (SELECT FROM links WHERE fingerprint = ANY($2)) AND NOT EXISTS (SELECT FROM codes WHERE code = ANY($14))
+			WHERE NOT EXISTS (SELECT FROM links WHERE fingerprint = ANY($2)) AND NOT EXISTS (SELECT FROM codes WHERE key = ANY($14))
 			RETURNING 1)
-		INSERT INTO codes (link, code, domain) SELECT unnest($1), unnest($14), unnest($15::int8[]) WHERE EXISTS (SELECT FROM stored)`
+		INSERT INTO codes (link, key, domain) SELECT unnest($1), unnest($14), unnest($15::int8[]) WHERE EXISTS (SELECT FROM stored)`
 	sortLinkRows(p.rows)
 	args := append(linkArrays(p.rows),
-		column(p.rows, func(r linkRow) []byte { return []byte(r.Code) }), column(p.rows, func(r linkRow) int64 { return int64(r.Domain) }))
+		column(p.rows, func(r linkRow) []byte { return p.codec.key(r.Code) }), column(p.rows, func(r linkRow) int64 { return int64(r.Domain) }))
 	err = p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
 		result, err := pool.Exec(ctx, sql, args...)
 		stored = result.RowsAffected() > 0

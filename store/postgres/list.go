@@ -110,8 +110,8 @@ func coarseFilter(q *store.Query) *filter {
 	for _, tag := range q.Tags {
 		f.and("tags LIKE ?", containing(string(tagText(tag))))
 	}
-	if q.Search != "" {
-		f.and("search LIKE ?", containing(q.Search))
+	if line, _, _ := strings.Cut(q.Search, "\n"); line != "" {
+		f.and("coalesce(search LIKE ?, by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ?)", slices.Repeat([]any{containing(line)}, 4)...)
 	}
 	return f
 }

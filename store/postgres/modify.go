@@ -28,21 +28,21 @@ func (e *Engine) Modify(ctx context.Context, id uint64, edit func(*store.Link) (
 			return decided(err)
 		}
 		added, removed := slices.DeleteFunc(l.Codes(), old.Has), slices.DeleteFunc(old.Codes(), l.Has)
-		if err := checkFree(ctx, tx, l.Domain, added); err != nil {
+		if err := e.checkFree(ctx, tx, l.Domain, added); err != nil {
 			return err
 		}
 		var batch pgx.Batch
 		queueLinkUpdate(&batch, &l)
-		queueCodes(&batch, appendCodeRows(nil, &l, added))
+		queueCodes(&batch, e.codec.appendRows(nil, &l, added))
 		if len(removed) > 0 {
-			batch.Queue(`DELETE FROM codes WHERE code = ANY($1) AND link = $2`, asBytes(removed), id)
+			batch.Queue(`DELETE FROM codes WHERE key = ANY($1) AND link = $2`, column(removed, e.codec.key), id)
 		}
 		if l.Purged() && !old.Purged() {
 			batch.Queue(`DELETE FROM changes WHERE link = $1`, id)
 		}
 		queueChange(&batch, change)
 		touched = append(old.Codes(), added...)
-		announce(&batch, asBytes(touched))
+		announce(&batch, touched...)
 		return tx.SendBatch(ctx, &batch).Close()
 	})
 	for _, code := range touched { // Even a commit that reports an error may have happened.
@@ -51,12 +51,12 @@ func (e *Engine) Modify(ctx context.Context, id uint64, edit func(*store.Link) (
 	return l, err
 }
 
-func checkFree(ctx context.Context, tx pgx.Tx, domain store.DomainID, codes []string) error {
+func (e *Engine) checkFree(ctx context.Context, tx pgx.Tx, domain store.DomainID, codes []string) error {
 	if len(codes) == 0 {
 		return nil
 	}
 	var clash error
-	err := eachHolder(ctx, tx, codes, nil, func(code string, holder *store.Link, _ []byte) {
+	err := e.eachHolder(ctx, tx, codes, nil, func(code string, holder *store.Link, _ []byte) {
 		if holder.Domain == domain {
 			clash = &store.Clash{Holder: *holder, Code: code}
 		}

@@ -112,7 +112,7 @@ func editByHand(t *testing.T, address string, l store.Link, url string) pgx.Tx {
 	var batch pgx.Batch
 	l.URL = url
 	queueLinkUpdate(&batch, &l)
-	announce(&batch, asBytes(l.Codes()))
+	announce(&batch, l.Codes()...)
 	ok(t, tx.SendBatch(t.Context(), &batch).Close())
 	return tx
 }

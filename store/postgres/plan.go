@@ -87,7 +87,7 @@ func (p *plan) lookUp(n int, codes []string, fingerprints []int64) error {
 		return nil
 	}
 	return p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
-		return eachHolder(ctx, pool, codes, fingerprints, func(code string, l *store.Link, _ []byte) {
+		return p.eachHolder(ctx, pool, codes, fingerprints, func(code string, l *store.Link, _ []byte) {
 			if code == "" {
 				p.byFingerprint[fingerprint(l)] = new(*l)
 			} else {

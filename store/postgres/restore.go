@@ -95,6 +95,10 @@ func (m *move) documents(context.Context) error {
 }
 
 func (m *move) links(ctx context.Context) error {
+	codec, err := m.file.Codes().Codec()
+	if err != nil {
+		return err
+	}
 	q := store.Query{State: store.AnyState, Sort: store.Newest, Limit: restoreStep}
 	taken := map[int64]bool{} // Of links with one fingerprint, the newest answers.
 	for {
@@ -118,7 +122,7 @@ func (m *move) links(ctx context.Context) error {
 			}
 			sums.add(l.ID, l.Total)
 		}
-		queueLinks(&m.batch, rows)
+		queueLinks(&m.batch, keyer{codec}, rows)
 		sums.queue(&m.batch)
 		if err := m.send(ctx); err != nil {
 			return err

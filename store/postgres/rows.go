@@ -25,6 +25,13 @@ func tagText(tags ...string) []byte {
 	return []byte("," + strings.Join(tags, ",") + ",")
 }
 
+func searchText(r linkRow) []byte {
+	if r.SortsByAllItsText() {
+		return nil
+	}
+	return []byte(r.SearchText())
+}
+
 // A linkRow is a link, and the fingerprint that it answers to, or 0.
 type linkRow struct {
 	*store.Link
@@ -65,7 +72,7 @@ func linkArrays(rows []linkRow) []any {
 		column(rows, func(r linkRow) bool { return r.Guarded() }),
 		column(rows, func(r linkRow) []byte { return tagText(r.Tags...) }),
 		text(store.ByCode), text(store.ByTitle), text(store.ByURL),
-		column(rows, func(r linkRow) []byte { return []byte(r.SearchText()) }),
+		column(rows, searchText),
 		column(rows, func(r linkRow) []byte { return r.AppendRecord(make([]byte, 0, 48+len(r.URL))) }),
 	}
 }
@@ -78,12 +85,12 @@ func sortLinkRows(rows []linkRow) {
 }
 
 // queueLinks stores new links.
-func queueLinks(batch *pgx.Batch, rows []linkRow) {
+func queueLinks(batch *pgx.Batch, k keyer, rows []linkRow) {
 	sortLinkRows(rows)
 	batch.Queue(insertLinks, linkArrays(rows)...)
 	codes := make([]codeRow, 0, len(rows))
 	for _, row := range rows {
-		codes = appendCodeRows(codes, row.Link, row.Codes())
+		codes = k.appendRows(codes, row.Link, row.Codes())
 	}
 	queueCodes(batch, codes)
 }
@@ -97,35 +104,4 @@ func queueLinkUpdate(batch *pgx.Batch, l *store.Link) {
 	batch.Queue(`UPDATE links SET (fingerprint, `+linkColumns+`) = (
 		SELECT CASE given.fingerprint WHEN links.fingerprint THEN given.fingerprint END, `+linkColumns+` FROM `+linkSource+`)
 		WHERE id = $14`, append(linkArrays([]linkRow{row}), l.ID)...)
-}
-
-type codeRow struct {
-	link *store.Link
-	code string
-}
-
-func appendCodeRows(rows []codeRow, l *store.Link, codes []string) []codeRow {
-	for _, code := range codes {
-		rows = append(rows, codeRow{l, code})
-	}
-	return rows
-}
-
-func queueCodes(batch *pgx.Batch, rows []codeRow) {
-	if len(rows) == 0 {
-		return
-	}
-	slices.SortFunc(rows, func(a, b codeRow) int {
-		return cmp.Or(strings.Compare(a.code, b.code), cmp.Compare(a.link.Domain, b.link.Domain))
-	})
-	batch.Queue(`INSERT INTO codes (link, domain, code, folded) SELECT unnest($1::int8[]), unnest($2::int8[]), unnest($3::bytea[]), unnest($4::bytea[])`,
-		column(rows, func(r codeRow) int64 { return int64(r.link.ID) }),
-		column(rows, func(r codeRow) int64 { return int64(r.link.Domain) }),
-		column(rows, func(r codeRow) []byte { return []byte(r.code) }),
-		column(rows, func(r codeRow) []byte {
-			if r.code == r.link.Generated {
-				return nil
-			}
-			return []byte(store.Fold(r.code))
-		}))
 }

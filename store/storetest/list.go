@@ -80,7 +80,7 @@ func testList(s *site) {
 	for _, state := range append(store.States(), store.AnyState) {
 		filters = append(filters, store.Query{State: state})
 	}
-	for _, text := range []string{"%25_", `\`, "äpfel", "kelvin", "slug-1", "moved", "nowhere", "\x00\xff"} {
+	for _, text := range []string{"%25_", `\`, "äpfel", "kelvin", "slug-1", "moved", "nowhere", "long7", "1\nzebra", "\x00\xff"} {
 		filters = append(filters, store.Query{Search: text})
 	}
 	for _, q := range filters {

@@ -22,7 +22,7 @@ CREATE TABLE links (
     by_code     bytea NOT NULL,
     by_title    bytea NOT NULL,
     by_url      bytea NOT NULL,
-    search      bytea NOT NULL,
+    search      bytea, -- unless the three above hold all of it
     record      bytea NOT NULL
 );
 CREATE UNIQUE INDEX links_fingerprint ON links (fingerprint) WHERE fingerprint IS NOT NULL;
@@ -33,9 +33,9 @@ CREATE INDEX links_marked ON links (added) WHERE deleted OR guarded OR tags IS N
 CREATE TABLE codes (
     link   bigint NOT NULL,
     domain bigint NOT NULL,
-    code   bytea NOT NULL,
+    key    bytea NOT NULL, -- the code, or a zero byte and the number that it stands for
     folded bytea, -- of a slug
-    PRIMARY KEY (code, domain)
+    PRIMARY KEY (key, domain)
 );
 CREATE INDEX codes_folded ON codes USING hash (folded) WHERE folded IS NOT NULL;
 
@@ -52,11 +52,11 @@ CREATE TABLE documents (
     record  bytea
 );
 
--- What the nodes must drop from their caches: a code, or else the documents.
+-- What the nodes must drop from their caches: a code, or if that is empty the documents.
 CREATE TABLE notices (
     xid  xid8 NOT NULL DEFAULT pg_current_xact_id(),
     at   timestamptz NOT NULL DEFAULT now(),
-    code bytea
+    code bytea NOT NULL
 );
 CREATE INDEX notices_xid ON notices (xid);
 
