@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"shorten/internal/api"
 	"shorten/internal/target"
 	"shorten/store"
 )
@@ -32,10 +33,10 @@ func (c Caller) Need(roles ...store.Role) error {
 	case c.Role == store.RoleAdmin || slices.Contains(roles, c.Role):
 		return nil
 	case c.Role == "" || c.Role == store.RoleGuest:
-		return problem(http.StatusUnauthorized,
+		return api.Problemf(http.StatusUnauthorized,
 			"this needs a key: run `shorten key add NAME` on the server, and send the header Authorization: Bearer KEY")
 	}
-	return problem(http.StatusForbidden, "a key with the role %s may not do this", c.Role)
+	return api.Problemf(http.StatusForbidden, "a key with the role %s may not do this", c.Role)
 }
 
 type ownerMark struct{}
@@ -83,7 +84,7 @@ func (s *Server) KeyHolder(r *http.Request, key string) (Caller, error) {
 	if _, wait := s.limits.wrongKeys.spend(c.account(), now); wait > 0 {
 		return Caller{}, tooMany("wrong keys", wait)
 	}
-	return Caller{}, problem(http.StatusUnauthorized, "the key is unknown or revoked")
+	return Caller{}, api.Problemf(http.StatusUnauthorized, "the key is unknown or revoked")
 }
 
 // fromThisMachine rules out all that could bring a stranger's request to a

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -72,7 +73,7 @@ func (h *Handler) postVerify(w http.ResponseWriter, r *http.Request, who Caller)
 	report, err := file.Verify()
 	patient.Done()
 	if errors.Is(err, store.ErrDamaged) {
-		return problem(http.StatusInternalServerError, "%v", err)
+		return api.Problemf(http.StatusInternalServerError, "%v", err)
 	}
 	return reply(w, report, err)
 }

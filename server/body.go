@@ -35,7 +35,8 @@ func LimitBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	return nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
+// ReadBody returns a body of at most limit bytes, without a byte order mark.
+func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
 	if err := LimitBody(w, r, limit); err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func unreadable(err error) error {
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request, limit int64, value any) error {
-	body, err := readBody(w, r, limit)
+	body, err := ReadBody(w, r, limit)
 	if err != nil {
 		return err
 	}
@@ -79,7 +80,7 @@ func decodeJSON(body []byte, value any) error {
 
 // readFields reads a link from JSON or a form, whatever curl has called it.
 func readFields(w http.ResponseWriter, r *http.Request) (f api.Fields, err error) {
-	body, err := readBody(w, r, MaxBody)
+	body, err := ReadBody(w, r, MaxBody)
 	if err != nil {
 		return f, err
 	}

@@ -73,7 +73,7 @@ func (s *Server) draft(ctx context.Context, who Caller, f *api.Fields) (*store.L
 			return nil, tooMany("new links", wait)
 		}
 	}
-	domain, err := s.domain(f.Domain.Value)
+	domain, err := s.Domain(f.Domain.Value)
 	if err == nil && !domain.Served {
 		err = store.Invalid("domain", "%s is no longer served", domain.Host)
 	}

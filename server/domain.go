@@ -9,8 +9,8 @@ import (
 	"shorten/store"
 )
 
-// domain returns the domain that a request names, or else the default one.
-func (s *Server) domain(name string) (store.Domain, error) {
+// Domain returns the domain that a request names, or else the default one.
+func (s *Server) Domain(name string) (store.Domain, error) {
 	if name == "" {
 		return s.config.Domains[0], nil
 	}
@@ -36,11 +36,11 @@ func (s *Server) domain(name string) (store.Domain, error) {
 // locate says where to look for a code, which may be given as its short URL.
 func (s *Server) locate(ref api.Ref) ([]store.DomainID, string, error) {
 	if short, err := url.Parse(ref.Code); err == nil && short.Scheme != "" && short.Host != "" {
-		domain, err := s.domain(short.Host)
+		domain, err := s.Domain(short.Host)
 		code := strings.TrimPrefix(short.Path, domain.Path()+"/")
 		return s.config.Domains.SearchOrder(domain), code, err
 	}
-	domain, err := s.domain(ref.Domain)
+	domain, err := s.Domain(ref.Domain)
 	if ref.Domain != "" { // A caller who names a domain means no other.
 		return []store.DomainID{domain.ID}, ref.Code, err
 	}

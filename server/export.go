@@ -24,7 +24,7 @@ func (s *Server) Export(w http.ResponseWriter, r *http.Request, who Caller) erro
 	if format == "jsonl" {
 		// It holds the hashes of passwords.
 		if mediaType = "application/jsonl"; who.Need() != nil {
-			return problem(http.StatusForbidden, "the JSON Lines export is for admins; ask for the format csv")
+			return api.Problemf(http.StatusForbidden, "the JSON Lines export is for admins; ask for the format csv")
 		}
 	}
 	patient := NewPatient(w, r)

@@ -22,7 +22,7 @@ type edit struct {
 func (s *Server) prepare(ctx context.Context, who Caller, domain store.DomainID, f *api.Fields) (e edit, err error) {
 	e.Fields = f
 	if who.stranger() && (f.Slug.Value != "" || len(f.Aliases.Value)+len(f.AddAliases.Value) > 0) {
-		p := problem(http.StatusForbidden, "choosing a slug needs a key")
+		p := api.Problemf(http.StatusForbidden, "choosing a slug needs a key")
 		p.Field = "slug"
 		return e, p
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -59,7 +60,7 @@ func (h *Handler) passGate(w http.ResponseWriter, r *http.Request, link store.Li
 	if errors.Is(err, store.ErrGone) {
 		return false, inactive(store.UsedUp)
 	} else if err != nil {
-		return false, problem(http.StatusServiceUnavailable, "this click could not be counted: %s", h.Problem(err))
+		return false, api.Problemf(http.StatusServiceUnavailable, "this click could not be counted: %s", h.Problem(err))
 	}
 	return true, nil
 }

@@ -71,10 +71,10 @@ func (h *Handler) dispatch(w http.ResponseWriter, r *http.Request) {
 	path, ok := h.pathOf(r)
 	switch {
 	case !ok:
-		h.fail(w, r, problem(http.StatusNotFound, "this server answers below %s/", h.prefix))
+		h.fail(w, r, api.Problemf(http.StatusNotFound, "this server answers below %s/", h.prefix))
 	case store.OwnPath(path) && !isClean(r):
 		// The mux would redirect: out of the sub-path, and with any key in the query.
-		h.fail(w, r, problem(http.StatusNotFound, "the path has an empty part, or one of dots"))
+		h.fail(w, r, api.Problemf(http.StatusNotFound, "the path has an empty part, or one of dots"))
 	case store.OwnPath(path) || path == "newurl" && isCreate(r):
 		if len(path)+1 != len(r.URL.Path) {
 			r = r.Clone(r.Context())

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
 
+	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -135,7 +136,7 @@ func (h *Handler) PlainHTTP() http.Handler {
 			if isAPI {
 				fail = h.failJSON
 			}
-			fail(w, r, problem(http.StatusForbidden,
+			fail(w, r, api.Problemf(http.StatusForbidden,
 				"use %s: plain HTTP takes no keys and no data; if you sent a key, revoke it", h.config.Domains[0].BaseURL))
 		case isPage(path):
 			h.sendToHTTPS(w, r)

@@ -111,7 +111,7 @@ func TestDailyBackupsPruneOnlyTheirOwn(t *testing.T) {
 	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
 	start := func() *Server {
 		path := filepath.Join(t.TempDir(), "shorten.db")
-		st := must(store.New(must(store.OpenFile(path, must(log, store.CreateFile(path, store.ScrambledCodes(0))))), log))
+		st := must(store.New(must(store.OpenFile(path, must(log, store.CreateFile(path, store.NewCodes(0))))), log))
 		t.Cleanup(func() { st.Close() })
 		return must(New(st, Config{Log: log, Settings: store.Settings{Domains: store.Domains{{}}}}))
 	}

@@ -51,7 +51,7 @@ func (s *Server) Link(ctx context.Context, who Caller, ref api.Ref) (api.Link, e
 // Update changes the given fields of a link.
 func (s *Server) Update(ctx context.Context, who Caller, ref api.Ref, f api.Fields) (api.Link, error) {
 	return s.change(ctx, who, ref, func(l *store.Link) (store.Link, error) {
-		domain, err := s.domain(f.Domain.Value)
+		domain, err := s.Domain(f.Domain.Value)
 		switch {
 		case f.Domain.Given && (err != nil || domain.ID != l.Domain):
 			return *l, store.Invalid("domain", "a link cannot move to another domain, for its short URL would break")

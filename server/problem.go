@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"net/http"
 	"strconv"
@@ -13,13 +12,9 @@ import (
 	"shorten/store"
 )
 
-func problem(status int, format string, args ...any) *api.Problem {
-	return &api.Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
-}
-
 func tooMany(what string, wait time.Duration) *api.Problem {
 	seconds := max(int(math.Ceil(wait.Seconds())), 1)
-	p := problem(http.StatusTooManyRequests, "too many %s; try again in %d s", what, seconds)
+	p := api.Problemf(http.StatusTooManyRequests, "too many %s; try again in %d s", what, seconds)
 	p.RetryAfter = seconds
 	return p
 }
@@ -33,7 +28,7 @@ func (s *Server) Problem(err error) *api.Problem {
 	if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return tooLarge(limit.Limit)
 	}
-	p := problem(statusOf(err), "%v", err)
+	p := api.Problemf(statusOf(err), "%v", err)
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
 		p.Field = refusal.Field
 		return p
@@ -90,7 +85,7 @@ func tooLarge(limit int64) *api.Problem {
 			size, unit = size>>10, larger
 		}
 	}
-	return problem(http.StatusRequestEntityTooLarge, "the request's body is larger than %d %s", size, unit)
+	return api.Problemf(http.StatusRequestEntityTooLarge, "the request's body is larger than %d %s", size, unit)
 }
 
 // ProblemHeaders sets the headers that go with a problem in any form.

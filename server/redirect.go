@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"shorten/internal/api"
 	"shorten/internal/target"
 	"shorten/internal/visit"
 	"shorten/store"
@@ -104,11 +105,11 @@ func inactive(state store.State) error {
 	case store.Scheduled:
 		return store.ErrNotFound
 	case store.Expired:
-		return problem(http.StatusGone, "this link has expired")
+		return api.Problemf(http.StatusGone, "this link has expired")
 	case store.UsedUp:
-		return problem(http.StatusGone, "this link has been used up")
+		return api.Problemf(http.StatusGone, "this link has been used up")
 	}
-	return problem(http.StatusGone, "this link has been deleted")
+	return api.Problemf(http.StatusGone, "this link has been deleted")
 }
 
 // destination says where this visitor goes. The last bytes of the decoded path,
@@ -118,16 +119,16 @@ func (h *Handler) destination(r *http.Request, link *store.Link, visitor store.V
 	if len(link.Rules) > 0 {
 		var allowed bool
 		if destination, allowed = link.Destination(visitor, visit.Language(r)); !allowed {
-			return "", problem(http.StatusForbidden, "this link is not available for your device, language or country")
+			return "", api.Problemf(http.StatusForbidden, "this link is not available for your device, language or country")
 		}
 	}
 	if h.blocklist.Load().Blocks(destination) {
-		return "", problem(http.StatusGone, "this link leads to a site that is blocked here")
+		return "", api.Problemf(http.StatusGone, "this link leads to a site that is blocked here")
 	}
 	if forwarded > 0 {
 		var ok bool
 		if destination, ok = target.AppendPath(destination, escapedTail(sentPath(r), forwarded-1)); !ok {
-			return "", problem(http.StatusBadRequest, "a forwarded path may not lead upwards")
+			return "", api.Problemf(http.StatusBadRequest, "a forwarded path may not lead upwards")
 		}
 	}
 	if link.ForwardQuery {
@@ -174,5 +175,5 @@ func (h *Handler) sendElsewhere(w http.ResponseWriter, location string) {
 
 func onlyMethods(w http.ResponseWriter, allowed string) error {
 	w.Header().Set("Allow", allowed)
-	return problem(http.StatusMethodNotAllowed, "this link takes %s", allowed)
+	return api.Problemf(http.StatusMethodNotAllowed, "this link takes %s", allowed)
 }

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"shorten/internal/api"
 )
 
 //go:embed openapi.yaml
@@ -60,10 +62,10 @@ func (h *Handler) routes() *http.ServeMux {
 	}
 	mux.HandleFunc("GET /robots.txt", h.robots)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
-		h.failJSON(w, r, problem(http.StatusNotFound, "the API has no route %.100q", r.URL.Path))
+		h.failJSON(w, r, api.Problemf(http.StatusNotFound, "the API has no route %.100q", r.URL.Path))
 	})
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		h.fail(w, r, problem(http.StatusNotFound, "there is no such page"))
+		h.fail(w, r, api.Problemf(http.StatusNotFound, "there is no such page"))
 	})
 	for path, part := range map[string]http.Handler{
 		"/-/": h.parts.Pages, "/favicon.ico": h.parts.Pages, "/rest/": h.parts.Shlink, "/yourls-api.php": h.parts.YOURLS,
@@ -87,7 +89,7 @@ func (h *Handler) route(m methods, fail func(http.ResponseWriter, *http.Request,
 		answer, ok := m[r.Method]
 		if !ok {
 			w.Header().Set("Allow", allowed)
-			fail(w, r, problem(http.StatusMethodNotAllowed, "this route takes %s", allowed))
+			fail(w, r, api.Problemf(http.StatusMethodNotAllowed, "this route takes %s", allowed))
 			return
 		}
 		if r.Method != http.MethodPost {

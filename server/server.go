@@ -30,7 +30,8 @@ type Config struct {
 	RootURL        string
 	NotFoundURL    string
 	TrustedProxies []netip.Prefix
-	Visits         *visit.Reader // nil knows no countries
+	Blocked        *target.Blocklist // what Settings.Blocklist holds, if that has been read already
+	Visits         *visit.Reader     // nil knows no countries
 	Log            *slog.Logger
 	AccessLog      bool
 }
@@ -62,11 +63,19 @@ func New(st *store.Store, config Config) (_ *Server, err error) {
 	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
 		return nil, err
 	}
-	return s, s.ReadBlocklist()
+	if config.Blocked == nil {
+		return s, s.ReadBlocklist()
+	}
+	s.block(config.Blocked)
+	s.config.Blocked = nil // or it would stay in memory when the list is read again
+	return s, nil
 }
 
 // Config returns what the server was started with.
 func (s *Server) Config() *Config { return &s.config }
+
+// Schemes returns those that a destination may have.
+func (s *Server) Schemes() target.Schemes { return s.schemes }
 
 // Store returns the store, for sessions. It checks nobody's rights.
 func (s *Server) Store() *store.Store { return s.store }
@@ -80,7 +89,11 @@ func (s *Server) ReadBlocklist() error {
 	if err != nil {
 		return fmt.Errorf("the server's blocklist: %w", err)
 	}
+	s.block(list)
+	return nil
+}
+
+func (s *Server) block(list *target.Blocklist) {
 	s.blocklist.Store(list)
 	s.log.Info("blocklist read", "hosts", list.Len())
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"slices"
 	"sync/atomic"
 )
 
@@ -64,4 +65,19 @@ func readJSON(name string, record []byte, value any) error {
 		return damaged("the %s fail their checksum", name)
 	}
 	return nil
+}
+
+// findEntry finds an entry of a document. It looks a second time at the newest
+// version, so that what another node has just made works here at once.
+func findEntry[T, E any](ctx context.Context, d *document[T], entries func(T) []E, is func(E) bool) (entry E, err error) {
+	for _, fresh := range []bool{false, true} {
+		value, err := d.get(ctx, fresh)
+		if err != nil {
+			return entry, err
+		}
+		if i := slices.IndexFunc(entries(value), is); i >= 0 {
+			return entries(value)[i], nil
+		}
+	}
+	return entry, ErrNotFound
 }

@@ -26,6 +26,9 @@ type Engine interface {
 	// order, with their Total.
 	List(ctx context.Context, q Query) ([]Link, error)
 
+	// Count returns the number of links, deleted ones included, and the sum of their Totals.
+	Count(ctx context.Context) (links int, clicks Clicks, err error)
+
 	// Insert stores new links in order, and gives each its ID. A link with no
 	// Code gets, as Code and Generated, that of the next number whose code no
 	// link has. A link is left out, with a Clash at its index, if another in its
@@ -68,8 +71,8 @@ type Codes struct {
 	Secret []byte `json:"secret"`
 }
 
-// ScrambledCodes returns Codes with a new secret. The zero Codes are plain.
-func ScrambledCodes(length int) Codes {
+// NewCodes returns Codes with a new secret. With the length 0 they are plain.
+func NewCodes(length int) Codes {
 	secret := make([]byte, 16)
 	rand.Read(secret)
 	return Codes{Length: length, Secret: secret}

@@ -18,8 +18,8 @@ type scan struct {
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
-	page      []Link
-	bar       *Position // what a link has to beat to enter the page
+	page      []Link   // in the order by ID
+	leaders   *Leaders // in any other
 	link      Link
 	totals    totalsBlock
 	entries   []entry
@@ -28,7 +28,7 @@ type scan struct {
 
 // List implements Engine.
 func (f *File) List(ctx context.Context, q Query) ([]Link, error) {
-	s := &scan{Query: q, sieve: newSieve(&q), grams: gramsOf(&q), ascending: q.Reverse, done: q.Limit <= 0}
+	s := &scan{Query: q, sieve: newSieve(&q), grams: gramsOf(&q), leaders: NewLeaders(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
 	if !s.ascending {
 		s.next = math.MaxUint64
 	}
@@ -43,7 +43,10 @@ func (f *File) List(ctx context.Context, q Query) ([]Link, error) {
 			return nil, err
 		}
 	}
-	if s.cut(); s.Sort == ByClicks {
+	if !s.byID() {
+		s.page = s.leaders.Links()
+	}
+	if s.Sort == ByClicks {
 		return s.page, nil
 	}
 	return s.page, f.read(func(v *view) (err error) {

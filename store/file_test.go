@@ -42,7 +42,7 @@ func admin() Actor { return Actor{Name: LocalName, Role: RoleAdmin} }
 
 func newFile(dir string) string {
 	path := filepath.Join(dir, "shorten.db")
-	return must(path, CreateFile(path, ScrambledCodes(6)))
+	return must(path, CreateFile(path, NewCodes(6)))
 }
 
 func open(path string) (*Store, error) {

@@ -76,17 +76,15 @@ func newTotalsReader(tx *bolt.Tx) *totalsReader {
 	return &totalsReader{stored: bucket(tx, bucketTotals), log: readClickLog(tx, math.MaxUint64), block: math.MaxUint64}
 }
 
-// of returns the total of one link.
+// of returns the total of one link, best in the order of links.
 func (r *totalsReader) of(link uint64) (Clicks, error) {
 	if block := link / blockLinks; block != r.block {
-		if err := r.totals.read(block, r.stored.Get(key(block))); err != nil {
+		if err := r.whole(block, &r.totals); err != nil {
 			return Clicks{}, err
 		}
 		r.block = block
 	}
-	total := r.totals[link%blockLinks]
-	r.log.each(link, link+1, func(row loggedRow) { total = total.Plus(row.clicks()) })
-	return total, nil
+	return r.totals[link%blockLinks], nil
 }
 
 // whole reads the totals of a block.
@@ -105,4 +103,24 @@ func (f *File) Total(_ context.Context, link uint64) (total Clicks, err error) {
 		return err
 	})
 	return total, err
+}
+
+// Count implements Engine.
+func (f *File) Count(context.Context) (links int, clicks Clicks, err error) {
+	err = f.read(func(v *view) error {
+		links = int(meta(v.tx, metaLinks))
+		readClickLog(v.tx, math.MaxUint64).each(AllLinks+1, math.MaxUint64, func(row loggedRow) { clicks = clicks.Plus(row.clicks()) })
+		var totals totalsBlock
+		return bucket(v.tx, bucketTotals).ForEach(func(k, record []byte) error {
+			err := totals.read(number(k), record)
+			if number(k) == 0 {
+				totals[AllLinks] = Clicks{}
+			}
+			for _, c := range &totals {
+				clicks = clicks.Plus(c)
+			}
+			return err
+		})
+	})
+	return links, clicks, err
 }

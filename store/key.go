@@ -117,7 +117,7 @@ func (s *Store) Authenticate(ctx context.Context, secret string) (Actor, error) 
 }
 
 func (s *Store) useKey(ctx context.Context, is func(Key) bool) (Actor, error) {
-	key, err := search(ctx, &s.keys, func(ring keyring) []Key { return ring.Keys }, is)
+	key, err := findEntry(ctx, &s.keys, func(ring keyring) []Key { return ring.Keys }, is)
 	if err != nil {
 		return Actor{}, err
 	}
@@ -133,19 +133,4 @@ func (s *Store) useKey(ctx context.Context, is func(Key) bool) (Actor, error) {
 		})
 	}
 	return key.actor(), nil
-}
-
-// search finds an entry of a document. It looks a second time at the newest
-// version, so that what another node has just made works here at once.
-func search[T, E any](ctx context.Context, d *document[T], entries func(T) []E, is func(E) bool) (entry E, err error) {
-	for _, fresh := range []bool{false, true} {
-		value, err := d.get(ctx, fresh)
-		if err != nil {
-			return entry, err
-		}
-		if i := slices.IndexFunc(entries(value), is); i >= 0 {
-			return entries(value)[i], nil
-		}
-	}
-	return entry, ErrNotFound
 }

@@ -177,11 +177,12 @@ func (l *Link) Rename(slug string) {
 
 // tidy drops what the lists repeat.
 func (l *Link) tidy() {
-	l.Aliases = slices.DeleteFunc(distinct(l.Aliases), func(alias string) bool { return alias == l.Code && alias != "" })
-	l.Tags = distinct(l.Tags)
+	l.Aliases = slices.DeleteFunc(Distinct(l.Aliases), func(alias string) bool { return alias == l.Code && alias != "" })
+	l.Tags = Distinct(l.Tags)
 }
 
-func distinct(list []string) []string {
+// Distinct drops what a list repeats, in place.
+func Distinct(list []string) []string {
 	if len(list) < 2 {
 		return list
 	}

@@ -84,7 +84,7 @@ func (s *Store) RedeemTicket(ctx context.Context, ticket string) (session string
 
 // Session returns who is signed in, or ErrNotFound.
 func (s *Store) Session(ctx context.Context, session string) (Actor, error) {
-	l, err := search(ctx, &s.logins, func(all []login) []login { return all }, isLogin(session, false))
+	l, err := findEntry(ctx, &s.logins, func(all []login) []login { return all }, isLogin(session, false))
 	if err != nil {
 		return Actor{}, err
 	}

@@ -22,7 +22,7 @@ func (s *Store) Rehearse() (*Rehearsal, error) {
 		return nil, err
 	}
 	r := &Rehearsal{real: s.engine, path: name.Name()}
-	if err := errors.Join(name.Close(), CreateFile(r.path, ScrambledCodes(8))); err != nil {
+	if err := errors.Join(name.Close(), CreateFile(r.path, NewCodes(8))); err != nil {
 		return nil, err
 	}
 	log := slog.New(slog.DiscardHandler)

@@ -16,12 +16,12 @@ type Settings struct {
 }
 
 // Settings returns the remembered settings, which are zero in a new store.
-func (s *Store) Settings(ctx context.Context) (Settings, error) { return s.setting.get(ctx, true) }
+func (s *Store) Settings(ctx context.Context) (Settings, error) { return s.settings.get(ctx, true) }
 
 // Remember changes the settings and returns them.
 func (s *Store) Remember(ctx context.Context, edit func(*Settings)) (Settings, error) {
 	var result Settings
-	err := s.setting.modify(ctx, func(settings *Settings) (*Change, error) {
+	err := s.settings.modify(ctx, func(settings *Settings) (*Change, error) {
 		edit(settings)
 		result = *settings
 		return nil, nil

@@ -13,12 +13,12 @@ import (
 
 // A Store is the operations on links, clicks and keys, over any Engine.
 type Store struct {
-	engine  Engine
-	codec   encode.Codec
-	clicks  *clickBuffer
-	keys    document[keyring]
-	logins  document[[]login]
-	setting document[Settings]
+	engine   Engine
+	codec    encode.Codec
+	clicks   *clickBuffer
+	keys     document[keyring]
+	logins   document[[]login]
+	settings document[Settings]
 
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
@@ -33,7 +33,7 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	s := &Store{engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}
 	s.keys.bind(engine, "keys")
 	s.logins.bind(engine, "logins")
-	s.setting.bind(engine, "settings")
+	s.settings.bind(engine, "settings")
 	var ctx context.Context
 	ctx, s.stop = context.WithCancel(context.Background())
 	s.stopped.Go(func() { s.clicks.run(ctx) })
@@ -84,6 +84,18 @@ func (s *Store) List(ctx context.Context, q Query) ([]Link, error) {
 	s.Settle(ctx)
 	q.Now = now()
 	return s.engine.List(ctx, q)
+}
+
+// Count returns the number of links that are not deleted, and their clicks.
+func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error) {
+	for l, err := range s.All(ctx, Query{State: Deleted, Sort: Newest}) {
+		if err != nil {
+			return 0, Clicks{}, err
+		}
+		links, clicks = links-1, clicks.Plus(Clicks{-l.Total.People, -l.Total.Bots})
+	}
+	all, allClicks, err := s.engine.Count(ctx)
+	return links + all, clicks.Plus(allClicks), err
 }
 
 // All returns every link that q selects, a page at a time, so that a slow

@@ -1,5 +1,10 @@
 package api
 
+import (
+	"fmt"
+	"net/http"
+)
+
 // A Problem is an error as RFC 9457 has it.
 type Problem struct {
 	Title      string `json:"title"`
@@ -10,3 +15,8 @@ type Problem struct {
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+// Problemf returns a problem with the usual title of its status.
+func Problemf(status int, format string, args ...any) *Problem {
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...)}
+}

@@ -40,7 +40,7 @@ func (b *bench) dataset(name string, count int, link func(int) *store.Link) data
 	original, list := b.path("%s-%d.db", name, count), b.path("%s-%d.codes", name, count)
 	if _, err := os.Stat(list); err != nil {
 		os.Remove(original)
-		check(store.CreateFile(original, store.ScrambledCodes(6)))
+		check(store.CreateFile(original, store.NewCodes(6)))
 		var codes []byte
 		withStore(original, func(st *store.Store) {
 			for first := 0; first < count; first += 5000 {

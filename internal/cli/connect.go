@@ -93,7 +93,7 @@ func localClient(dial func(context.Context) (net.Conn, error)) *api.Client {
 func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Client, func() error, error) {
 	log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	create := marks[mayCreateData] != "" && a.dbGiven
-	st, err := a.openStore(ctx, opening{create: create, codes: store.ScrambledCodes(encode.MinLength), log: log})
+	st, err := a.openStore(ctx, opening{create: create, codes: store.NewCodes(encode.MinLength), log: log})
 	if err != nil {
 		return nil, nil, err
 	}

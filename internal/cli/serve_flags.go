@@ -168,7 +168,7 @@ func (f *serveFlags) checkFiles() (err error) {
 	f.config.KnowsCountries = f.config.Visits.KnowsCountries()
 	if f.config.Blocklist != "" {
 		if f.config.Blocklist, err = filepath.Abs(f.config.Blocklist); err == nil {
-			_, err = target.OpenBlocklist(f.config.Blocklist)
+			f.config.Blocked, err = target.OpenBlocklist(f.config.Blocklist)
 		}
 		if err != nil {
 			return fmt.Errorf("--blocklist: %w", err)
@@ -189,9 +189,9 @@ func (f *serveFlags) checkFiles() (err error) {
 
 func (f *serveFlags) newCodes() store.Codes {
 	if f.codes == "plain" {
-		return store.ScrambledCodes(0)
+		return store.NewCodes(0)
 	}
-	return store.ScrambledCodes(f.codeLength)
+	return store.NewCodes(f.codeLength)
 }
 
 // checkCodes refuses a wish that existing data cannot meet.

@@ -72,7 +72,7 @@ func (d *draft) settleCodes() error {
 	d.Code, d.Domain, d.ShortURL = cmp.Or(d.Code, code), cmp.Or(strings.ToLower(d.Domain), d.host, host), ""
 	if len(d.Aliases) > 0 {
 		d.Code = cmp.Or(d.Code, d.Aliases[0])
-		d.Aliases = slices.DeleteFunc(distinct(d.Aliases), func(alias string) bool { return alias == d.Code })
+		d.Aliases = slices.DeleteFunc(store.Distinct(d.Aliases), func(alias string) bool { return alias == d.Code })
 	}
 	if len(d.Aliases) == 0 {
 		d.Aliases = nil

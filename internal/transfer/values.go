@@ -87,7 +87,7 @@ func parseList(cell string) []string {
 			return list
 		}
 	}
-	return distinct(appendNames(nil, cell, func(r rune) bool { return r == ',' || r == '|' || r == ';' || r == '\n' }))
+	return store.Distinct(appendNames(nil, cell, func(r rune) bool { return r == ',' || r == '|' || r == ';' || r == '\n' }))
 }
 
 func parseJSONList(cell string) ([]string, bool) {
@@ -117,16 +117,6 @@ func appendNames(list []string, text string, separates func(rune) bool) []string
 		}
 	}
 	return list
-}
-
-func distinct(list []string) []string {
-	kept := list[:0]
-	for _, name := range list {
-		if !slices.Contains(kept, name) {
-			kept = append(kept, name)
-		}
-	}
-	return kept
 }
 
 // oneLine makes any text a valid title.

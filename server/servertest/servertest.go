@@ -79,7 +79,7 @@ func Start(t testing.TB, o Options) *Server {
 
 func openStore(t testing.TB, plain bool, log *slog.Logger) *store.Store {
 	t.Helper()
-	path, codes := filepath.Join(t.TempDir(), "shorten.db"), store.ScrambledCodes(6)
+	path, codes := filepath.Join(t.TempDir(), "shorten.db"), store.NewCodes(6)
 	if plain {
 		codes.Length = 0
 	}

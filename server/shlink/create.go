@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/internal/target"
 	"shorten/server"
 	"shorten/store"
 )
@@ -96,15 +95,11 @@ func (t translator) create(c *call, f api.Fields, findIfExists bool) (api.Link, 
 // existing finds the caller's newest link that serves as the one asked for.
 // The server's own reuse will not do: it knows only links without options.
 func (t translator) existing(c *call, f api.Fields) ([]api.Link, error) {
-	schemes, err := target.AllowSchemes(t.srv.Config().AllowSchemes)
-	if err != nil {
-		return nil, err
-	}
-	destination, badURL := schemes.Clean(f.URL.Value)
+	destination, badURL := t.srv.Schemes().Clean(f.URL.Value)
 	starts, badStart := parseInstant("validSince", f.StartsAt.Value)
 	expires, badEnd := parseInstant("validUntil", f.ExpiresAt.Value)
-	domain, known := t.domainNamed(f.Domain.Value)
-	if cmp.Or(badURL, badStart, badEnd) != nil || !known || f.MaxClicks.HasValue() && f.MaxClicks.Value < 1 {
+	domain, unknown := t.srv.Domain(f.Domain.Value)
+	if cmp.Or(badURL, badStart, badEnd, unknown) != nil || f.MaxClicks.HasValue() && f.MaxClicks.Value < 1 {
 		return nil, nil // Create says what is wrong.
 	}
 	tags, now := slices.Compact(slices.Sorted(slices.Values(f.Tags.Value))), time.Now()

@@ -63,29 +63,32 @@ func (t translator) listLinks(c *call) (any, error) {
 func linkOrder(p *parameters) (q server.SliceQuery) {
 	field, descending := p.order("DESC", "dateCreated", "visits", "nonBotVisits", "shortCode", "longUrl", "title")
 	sort, isText := map[string]store.Sort{"shortCode": store.ByCode, "longUrl": store.ByURL, "title": store.ByTitle}[field]
-	if !isText {
+	if field == "nonBotVisits" {
+		sort = store.ByClicks
+	} else if !isText {
 		sort = store.ByCreated
 	}
 	// Our orders take numbers from high to low, and text from A to Z.
 	if q.Sort = string(sort); descending == isText {
 		q.Sort = "-" + q.Sort
 	}
-	switch field {
-	case "visits":
+	if field == "visits" {
 		q.Rank = func(l *store.Link) int64 { return l.Clicks().People + l.Clicks().Bots }
-	case "nonBotVisits":
-		q.Rank = func(l *store.Link) int64 { return l.Clicks().People }
 	}
 	return q
 }
 
+// filter is nil if every link passes.
 func (t translator) filter(p *parameters) func(*store.Link) bool {
 	tags, allTags := tagSet(p, "tags")
 	excluded, allExcluded := tagSet(p, "excludeTags")
 	start, end, now := p.instant("startDate"), p.instant("endDate"), time.Now()
 	noUsedUp, noExpired := p.flag("excludeMaxVisitsReached"), p.flag("excludePastValidUntil")
 	author, host := p.text("apiKeyName"), t.domain(p)
-	domain, known := t.domainNamed(host)
+	if len(tags)+len(excluded) == 0 && start.IsZero() && end.IsZero() && !noUsedUp && !noExpired && author+host == "" {
+		return nil
+	}
+	domain, unknown := t.srv.Domain(host)
 	return func(l *store.Link) bool {
 		switch {
 		case len(tags) > 0 && !carries(l, tags, allTags),
@@ -94,7 +97,7 @@ func (t translator) filter(p *parameters) func(*store.Link) bool {
 			noUsedUp && l.MaxClicks > 0 && l.Spent >= l.MaxClicks,
 			noExpired && l.State(now) == store.Expired,
 			author != "" && l.CreatedBy != author,
-			host != "" && (!known || l.Domain != domain.ID):
+			host != "" && (unknown != nil || l.Domain != domain.ID):
 			return false
 		}
 		return true

@@ -1,9 +1,7 @@
 package shlink
 
 import (
-	"shorten/internal/target"
 	"shorten/server"
-	"shorten/store"
 )
 
 type visits struct {
@@ -39,10 +37,4 @@ func (t translator) listDomains(c *call) (any, error) {
 		}
 	}
 	return object{"domains": object{"data": data, "defaultRedirects": redirects}}, c.query.done()
-}
-
-// domainNamed takes a host, with or without a port. No name is the default domain.
-func (t translator) domainNamed(name string) (store.Domain, bool) {
-	domain, known := t.srv.Config().Domains.ByHost(target.Host("http://" + name))
-	return domain, known || name == ""
 }

@@ -4,10 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"io"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -38,16 +35,15 @@ func parseForm(form string) (*parameters, error) {
 
 // body reads JSON or a form, once all of the query is taken.
 func (c *call) body() (*parameters, error) {
-	if err := cmp.Or(c.query.done(), server.LimitBody(c.w, c.Request, server.MaxBody)); err != nil {
+	if err := c.query.done(); err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(c.Body)
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge:
+	body, err := server.ReadBody(c.w, c.Request, server.MaxBody)
+	switch body = bytes.TrimSpace(body); {
+	case err != nil:
 		return nil, err
-	case err != nil || !utf8.Valid(body):
-		return nil, store.Refuse(store.ErrInvalid, "the body is cut short, or is not valid UTF-8")
+	case !utf8.Valid(body):
+		return nil, store.Refuse(store.ErrInvalid, "the body is not valid UTF-8")
 	case strings.Contains(c.Header.Get("Content-Type"), "x-www-form-urlencoded") && !bytes.HasPrefix(body, []byte("{")):
 		return parseForm(string(body))
 	}

@@ -17,7 +17,7 @@ type problem struct {
 }
 
 func refuse(status int, kind, detail string, extra object) *problem {
-	return &problem{&api.Problem{Title: http.StatusText(status), Status: status, Detail: detail}, kind, extra}
+	return &problem{api.Problemf(status, "%s", detail), kind, extra}
 }
 
 func (t translator) translate(err error) *problem {

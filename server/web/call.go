@@ -39,7 +39,7 @@ func (p *Pages) handler(answer func(*call) error) http.Handler {
 
 func (c *call) identify() (err error) {
 	if c.origins.Check(c.r) != nil {
-		return refusal(http.StatusForbidden, "", "this form was sent from another site, so nothing was done")
+		return api.Problemf(http.StatusForbidden, "this form was sent from another site, so nothing was done")
 	}
 	if zone, err := server.ParseZone(c.cookie(zoneCookie)); err == nil && zone.String() != "" {
 		c.zone = zone
@@ -66,10 +66,6 @@ func members(answer func(*call) error) func(*call) error {
 		}
 		return c.redirect("/-/login", url.Values{"next": {c.r.URL.RequestURI()}})
 	}
-}
-
-func refusal(status int, field, detail string) *api.Problem {
-	return &api.Problem{Title: http.StatusText(status), Status: status, Field: field, Detail: detail}
 }
 
 // problem words an error, and sets the headers that go with it.

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"bytes"
 	"io"
 	"mime/multipart"
 	"net/url"
@@ -65,11 +64,11 @@ func (c *call) upload() error {
 	view := c.importView(values, nil)
 	started := false
 	write := func(piece string) {
-		var html bytes.Buffer
-		if err := c.templates().ExecuteTemplate(&html, piece, c.page("import", "Import", view)); err != nil {
+		html, err := c.html(piece, c.page("import", "Import", view))
+		if err != nil {
 			_ = c.srv.Problem(err) // for the log
 		}
-		_, _ = patient.Write(html.Bytes()) // If the browser has left, the context ends.
+		_, _ = io.WriteString(patient, html) // If the browser has left, the context ends.
 	}
 	progress := func(report api.ImportReport) {
 		problems := append(view.Report.Problems, report.Problems...)

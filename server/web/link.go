@@ -130,7 +130,7 @@ func (c *call) undo(seen string) (api.Link, error) {
 		return api.Link{}, err
 	}
 	if version(history) != seen {
-		return api.Link{}, refusal(http.StatusConflict, "", "the link has changed since its page was loaded; look at it again")
+		return api.Link{}, api.Problemf(http.StatusConflict, "the link has changed since its page was loaded; look at it again")
 	}
 	return c.srv.Undo(c.r.Context(), c.who, c.ref())
 }

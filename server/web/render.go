@@ -1,11 +1,11 @@
 package web
 
 import (
-	"bytes"
 	"embed"
 	"html/template"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"shorten/internal/api"
@@ -71,15 +71,26 @@ func setHeaders(w http.ResponseWriter, visitor bool) {
 	header.Set("Referrer-Policy", "strict-origin")
 }
 
+func (p *Pages) html(name string, pg page) (string, error) {
+	var html strings.Builder
+	err := p.templates().ExecuteTemplate(&html, name, pg)
+	return html.String(), err
+}
+
 func (p *Pages) send(w http.ResponseWriter, status int, pg page) {
-	var html bytes.Buffer
-	if err := p.templates().ExecuteTemplate(&html, pg.Name+".html", pg); err != nil {
+	html, err := p.html(pg.Name+".html", pg)
+	p.sendHTML(w, status, pg.Visitor, html, err)
+}
+
+func (p *Pages) sendHTML(w http.ResponseWriter, status int, visitor bool, html string, err error) {
+	if err != nil {
 		http.Error(w, p.srv.Problem(err).Detail, http.StatusInternalServerError)
 		return
 	}
-	setHeaders(w, pg.Visitor)
+	setHeaders(w, visitor)
+	w.Header().Set("Content-Length", strconv.Itoa(len(html)))
 	w.WriteHeader(status)
-	_, _ = io.Copy(w, &html) // The browser has left.
+	_, _ = io.WriteString(w, html) // The browser has left.
 }
 
 func (c *call) page(name, title string, data any) page {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"shorten/internal/api"
 	"shorten/server"
 	"shorten/store"
 )
@@ -18,8 +19,8 @@ const (
 )
 
 var (
-	errSignedOut   = refusal(http.StatusUnauthorized, "", "you are not signed in, so nothing was changed")
-	errSpentTicket = refusal(http.StatusUnauthorized, "", "this sign-in link has been used or has expired; run shorten login for a new one")
+	errSignedOut   = api.Problemf(http.StatusUnauthorized, "you are not signed in, so nothing was changed")
+	errSpentTicket = api.Problemf(http.StatusUnauthorized, "this sign-in link has been used or has expired; run shorten login for a new one")
 
 	// ownPage is where a sign-in may lead on to.
 	ownPage = regexp.MustCompile(`^/-/[a-z]+(\?[!-~]*)?$`)

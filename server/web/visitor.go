@@ -1,7 +1,9 @@
 package web
 
 import (
+	"html/template"
 	"net/http"
+	"strings"
 
 	"shorten/internal/api"
 	"shorten/server"
@@ -30,8 +32,26 @@ func explain(p *api.Problem) explanation {
 
 // Problem tells a visitor why a link leads nowhere.
 func (p *Pages) Problem(w http.ResponseWriter, _ *http.Request, problem *api.Problem) {
-	e := explain(problem)
-	p.send(w, problem.Status, page{Name: "problem", Title: e.Heading, Visitor: true, Data: e})
+	f, err := p.problemFrame(problem.Status)
+	p.sendHTML(w, problem.Status, true, f.before+template.HTMLEscapeString(sentence(problem.Detail))+f.after, err)
+}
+
+// A frame is a problem's page around its detail.
+type frame struct{ before, after string }
+
+// problemFrame renders each status once, so that a flood of misses costs little.
+func (p *Pages) problemFrame(status int) (f frame, err error) {
+	if known, ok := p.frames.Load(status); ok {
+		return known.(frame), nil
+	}
+	const gap = "DETAIL"
+	e := explain(&api.Problem{Status: status, Detail: gap})
+	html, err := p.html("problem.html", page{Name: "problem", Title: e.Heading, Visitor: true, Data: e})
+	if f.before, f.after, _ = strings.Cut(html, "<p>"+gap); err == nil {
+		f.before += "<p>"
+		p.frames.Store(status, f)
+	}
+	return f, err
 }
 
 // Gate asks a visitor for a password, or whether to use up a click.

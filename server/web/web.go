@@ -22,6 +22,7 @@ type Pages struct {
 	// Many servers only redirect, so these wait for their first use.
 	templates func() *template.Template
 	assets    func() map[string]asset
+	frames    sync.Map // by status
 }
 
 // New returns the pages of a server.

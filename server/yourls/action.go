@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/internal/target"
 	"shorten/server"
 	"shorten/store"
 )
@@ -43,8 +42,7 @@ func (t translator) shorten(ctx context.Context, who server.Caller, values url.V
 // repeated reports whether a keyword is taken by the very link that is asked for.
 func (t translator) repeated(ctx context.Context, who server.Caller, f api.Fields) (api.Link, bool) {
 	link, unseen := t.srv.Link(ctx, who, api.Ref{Code: f.Slug.Value})
-	schemes, _ := target.AllowSchemes(t.srv.Config().AllowSchemes) // The server has started with them.
-	destination, invalid := schemes.Clean(f.URL.Value)
+	destination, invalid := t.srv.Schemes().Clean(f.URL.Value)
 	return link, unseen == nil && invalid == nil && link.URL == destination && link.Code == f.Slug.Value &&
 		cmp.Or(f.Title.Value, link.Title) == link.Title &&
 		link.State == store.Active && !link.HasPassword && link.MaxClicks == nil && len(link.Rules) == 0
@@ -108,21 +106,21 @@ func statsQuery(values url.Values) (q server.SliceQuery, err error) {
 	limit, badLimit := strconv.ParseUint(cmp.Or(values.Get("limit"), "0"), 10, 31)
 	start, badStart := strconv.ParseUint(cmp.Or(values.Get("start"), "0"), 10, 31)
 	if badLimit != nil || badStart != nil {
-		return q, refuse(http.StatusBadRequest, "limit and start must be whole numbers, from 0")
+		return q, api.Problemf(http.StatusBadRequest, "limit and start must be whole numbers, from 0")
 	}
 	q.Skip, q.Limit = int(start), int(limit)
 	switch values.Get("filter") {
 	case "", "top":
-		q.Rank = func(l *store.Link) int64 { return l.Clicks().People }
+		q.Sort = string(store.ByClicks)
 	case "bottom":
-		q.Rank = func(l *store.Link) int64 { return -l.Clicks().People }
+		q.Sort = "-" + string(store.ByClicks)
 	case "last":
 		q.Sort = string(store.ByCreated)
 	case "rand", "random":
 		seed := maphash.MakeSeed()
 		q.Rank = func(l *store.Link) int64 { return int64(maphash.Comparable(seed, l.ID)) }
 	default:
-		return q, refuse(http.StatusBadRequest, "filter must be top, bottom, last or rand")
+		return q, api.Problemf(http.StatusBadRequest, "filter must be top, bottom, last or rand")
 	}
 	return q, nil
 }

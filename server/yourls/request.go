@@ -22,12 +22,12 @@ func readParameters(w http.ResponseWriter, r *http.Request) (url.Values, error) 
 	err := cmp.Or(addForm(values, r.URL.RawQuery), addBody(values, w, r))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
 		if _, worded := errors.AsType[*api.Problem](err); !worded {
-			err = refuse(http.StatusBadRequest, "the query or form is cut short, or has a %% that starts no escape")
+			err = api.Problemf(http.StatusBadRequest, "the query or form is cut short, or has a %% that starts no escape")
 		}
 	}
 	for name, list := range values {
 		if len(slices.Compact(slices.Clone(list))) > 1 || !utf8.ValidString(list[0]) {
-			err = cmp.Or[error](err, refuse(http.StatusBadRequest, "the parameter %.20q has two values, or is not valid UTF-8", name))
+			err = cmp.Or[error](err, api.Problemf(http.StatusBadRequest, "the parameter %.20q has two values, or is not valid UTF-8", name))
 		}
 	}
 	return values, err
@@ -55,7 +55,7 @@ func addBody(values url.Values, w http.ResponseWriter, r *http.Request) error {
 	case err != nil || len(body) == 0:
 		return err
 	case kind != "application/x-www-form-urlencoded":
-		return refuse(http.StatusBadRequest, "the body must be a form, URL-encoded or multipart")
+		return api.Problemf(http.StatusBadRequest, "the body must be a form, URL-encoded or multipart")
 	}
 	return addForm(values, strings.TrimRight(string(body), "\r\n"))
 }
@@ -70,7 +70,7 @@ func addParts(values url.Values, r *http.Request) error {
 		return err
 	}
 	if len(form.File) > 0 {
-		return refuse(http.StatusBadRequest, "the form holds a file; this server takes only URLs")
+		return api.Problemf(http.StatusBadRequest, "the form holds a file; this server takes only URLs")
 	}
 	for name, list := range form.Value {
 		values[name] = append(values[name], list...)

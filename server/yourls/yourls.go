@@ -4,7 +4,6 @@ package yourls
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -59,29 +58,29 @@ func (t translator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (t translator) answer(w http.ResponseWriter, r *http.Request, values url.Values) (answer, error) {
 	if r.Method != http.MethodGet && r.Method != http.MethodPost {
 		w.Header().Set("Allow", "GET, POST")
-		return answer{}, refuse(http.StatusMethodNotAllowed, "this route takes GET, POST")
+		return answer{}, api.Problemf(http.StatusMethodNotAllowed, "this route takes GET, POST")
 	}
 	who, err := t.identify(r, values)
 	if err != nil {
 		return answer{}, err
 	}
 	if !slices.Contains([]string{"", "xml", "json", "simple"}, values.Get("format")) {
-		return answer{}, refuse(http.StatusBadRequest, "format must be xml, json or simple; in place of jsonp, any page may fetch json")
+		return answer{}, api.Problemf(http.StatusBadRequest, "format must be xml, json or simple; in place of jsonp, any page may fetch json")
 	}
 	a, ok := t.action(values.Get("action"))
 	if !ok {
-		return answer{}, refuse(http.StatusBadRequest, "action must be shorturl, expand, url-stats, stats, db-stats or version")
+		return answer{}, api.Problemf(http.StatusBadRequest, "action must be shorturl, expand, url-stats, stats, db-stats or version")
 	}
 	// An unknown name is often the tail of a URL that was not encoded. "_" only defeats caches.
 	known := append(a.parameters, "action", "format", "signature", "timestamp", "username", "password", "_")
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
-			return answer{}, refuse(http.StatusBadRequest, "the parameter %.60q is not supported here; if it is part of a URL, encode that", name)
+			return answer{}, api.Problemf(http.StatusBadRequest, "the parameter %.60q is not supported here; if it is part of a URL, encode that", name)
 		}
 	}
 	result, err := a.run(r.Context(), who, values)
 	if err == nil && result.simple == "" && values.Get("format") == "simple" {
-		err = refuse(http.StatusBadRequest, "statistics need the format xml or json")
+		err = api.Problemf(http.StatusBadRequest, "statistics need the format xml or json")
 	}
 	return result, err
 }
@@ -90,17 +89,13 @@ func (t translator) answer(w http.ResponseWriter, r *http.Request, values url.Va
 func (t translator) identify(r *http.Request, values url.Values) (server.Caller, error) {
 	switch {
 	case values.Get("timestamp") != "":
-		return server.Caller{}, refuse(http.StatusForbidden,
+		return server.Caller{}, api.Problemf(http.StatusForbidden,
 			"timed signatures are not supported, for checking one needs the key stored in the clear; send the key as signature, with no timestamp")
 	case values.Get("signature") == "":
-		return server.Caller{}, refuse(http.StatusForbidden,
+		return server.Caller{}, api.Problemf(http.StatusForbidden,
 			"this needs a key, not a user and password: run `shorten key add NAME` on the server, and send it as signature")
 	}
 	return t.srv.KeyHolder(r, values.Get("signature"))
-}
-
-func refuse(status int, format string, args ...any) *api.Problem {
-	return &api.Problem{Status: status, Detail: fmt.Sprintf(format, args...)}
 }
 
 // A codedError has one of the codes by which YOURLS says why a link was not made.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"shorten/store"
@@ -67,6 +68,21 @@ func (e *Engine) totalsOf(ctx context.Context, links ...uint64) (totals, error) 
 func (e *Engine) Total(ctx context.Context, link uint64) (store.Clicks, error) {
 	found, err := e.totalsOf(ctx, link)
 	return found[link], err
+}
+
+// Count implements store.Engine.
+func (e *Engine) Count(ctx context.Context) (links int, clicks store.Clicks, err error) {
+	err = e.scan(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		if err := tx.QueryRow(ctx, `SELECT count(*) FROM links`).Scan(&links); err != nil {
+			return err
+		}
+		var block uint64
+		var counts pgtype.DriverBytes
+		return each(ctx, tx, `SELECT block, counts FROM clicks WHERE block > 0`, nil, []any{&block, &counts}, func() error {
+			return eachCount(block, counts, func(_ uint64, c store.Clicks) { clicks = clicks.Plus(c) })
+		})
+	})
+	return links, clicks, err
 }
 
 // Tallies implements store.Engine.

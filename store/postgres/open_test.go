@@ -16,7 +16,7 @@ import (
 func testStartTogether(t *testing.T, server *pgtest.Server) {
 	address, codes := server.Database(t), make([]store.Codes, 6)
 	together(len(codes), func(i int) {
-		e, err := Open(t.Context(), address, Options{Codes: store.ScrambledCodes(6)})
+		e, err := Open(t.Context(), address, Options{Codes: store.NewCodes(6)})
 		if err != nil {
 			t.Error(err)
 			return

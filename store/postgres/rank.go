@@ -18,13 +18,13 @@ const windowBlocks = 64
 type ranking struct {
 	*Engine
 	store.Query
-	page   []store.Link
+	page   *store.Leaders
 	first  uint64 // the ID of totals[0]
 	totals [windowBlocks * blockLinks]store.Clicks
 }
 
 func (e *Engine) rank(ctx context.Context, q store.Query) ([]store.Link, error) {
-	r := &ranking{Engine: e, Query: q}
+	r := &ranking{Engine: e, Query: q, page: store.NewLeaders(&q, q.Limit)}
 	// In the order that breaks ties, later windows have little to add.
 	sql, from := `SELECT id FROM links WHERE id < $1 ORDER BY id DESC LIMIT 1`, uint64(math.MaxInt64)
 	if q.Reverse {
@@ -33,7 +33,7 @@ func (e *Engine) rank(ctx context.Context, q store.Query) ([]store.Link, error) 
 	for {
 		var id uint64
 		if err := e.read(ctx, brief, sql, []any{from}, []any{&id}, func() error { return nil }); err != nil || id == 0 {
-			return r.page, err
+			return r.page.Links(), err
 		}
 		r.first = id - (id-1)%uint64(len(r.totals))
 		if err := r.window(ctx); err != nil {
@@ -69,10 +69,10 @@ func (r *ranking) window(ctx context.Context) error {
 		}
 		for _, l := range matching(&r.Query, links) {
 			l.Total = r.totals[l.ID-r.first]
-			r.page = append(r.page, l)
+			r.page.Offer(l.Position(r.Sort), &l)
 		}
-		slices.SortFunc(r.page, func(a, b store.Link) int { return r.Compare(a.Position(r.Sort), b.Position(r.Sort)) })
-		r.page, ids = r.page[:min(len(r.page), r.Limit)], ids[want:]
+		r.page.List() // It raises the bar.
+		ids = ids[want:]
 	}
 	return nil
 }
@@ -102,7 +102,4 @@ func (r *ranking) position(id uint64) store.Position {
 	return l.Position(store.ByClicks)
 }
 
-func (r *ranking) enters(id uint64) bool {
-	p := r.position(id)
-	return r.Admits(p) && (len(r.page) < r.Limit || r.Compare(p, r.page[r.Limit-1].Position(store.ByClicks)) < 0)
-}
+func (r *ranking) enters(id uint64) bool { return r.page.Admits(r.position(id)) }

@@ -18,7 +18,7 @@ import (
 // backUp makes a file with some of everything, and returns it open, with a backup and a key.
 func backUp(t *testing.T, links int) (file *node, backup, secret string) {
 	path, ctx := filepath.Join(t.TempDir(), "shorten.db"), t.Context()
-	ok(t, store.CreateFile(path, store.ScrambledCodes(7)))
+	ok(t, store.CreateFile(path, store.NewCodes(7)))
 	f, err := store.OpenFile(path, quiet())
 	ok(t, err)
 	file = newNode(t, f)

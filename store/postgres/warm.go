@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -55,23 +54,12 @@ func (e *Engine) warm(ctx context.Context) error {
 
 // mostClicked leaves out links with no click, and so needs only the totals.
 func (e *Engine) mostClicked(ctx context.Context, n int) ([]uint64, error) {
-	type score struct {
-		link   uint64
-		people int64
-	}
-	var best []score
-	sums := totals{}
-	cut := func() {
-		slices.SortFunc(best, func(a, b score) int { return cmp.Compare(b.people, a.people) })
-		best = best[:min(len(best), n)]
-	}
+	best, sums := store.NewLeaders(&store.Query{}, n), totals{}
 	collect := func() {
 		for link, c := range sums {
-			best = append(best, score{link, c.People})
+			best.Offer(store.Position{Number: c.People, ID: link}, nil)
 		}
-		if clear(sums); len(best) > 3*n {
-			cut()
-		}
+		clear(sums)
 	}
 	var block, current uint64
 	var counts pgtype.DriverBytes
@@ -83,6 +71,5 @@ func (e *Engine) mostClicked(ctx context.Context, n int) ([]uint64, error) {
 		return eachCount(block, counts, sums.add)
 	})
 	collect()
-	cut()
-	return column(best, func(s score) uint64 { return s.link }), err
+	return column(best.List(), func(l store.Leader) uint64 { return l.ID }), err
 }

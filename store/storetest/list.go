@@ -96,5 +96,15 @@ func testList(s *site) {
 			}
 		}
 	}
+	var kept int
+	var clicks store.Clicks
+	for _, l := range all {
+		if !l.Deleted {
+			kept, clicks = kept+1, clicks.Plus(l.Total)
+		}
+	}
+	counted, summed, err := s.store.Count(s.Context())
+	s.ok(err)
+	s.equal("the count", []any{counted, summed}, []any{kept, clicks})
 	s.equal("whole links", s.walk(store.Query{State: store.AnyState, Sort: store.Newest, Reverse: true, Limit: 500}), all)
 }

@@ -29,7 +29,7 @@ func Run(t *testing.T, harness Harness) {
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, harness, store.Codes{})) })
 	}
-	t.Run("Reopen", func(t *testing.T) { testReopen(newSite(t, harness, store.ScrambledCodes(6))) })
+	t.Run("Reopen", func(t *testing.T) { testReopen(newSite(t, harness, store.NewCodes(6))) })
 }
 
 // A site is a store under test. Its helpers fail the test on an error.

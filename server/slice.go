@@ -35,6 +35,9 @@ func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Sli
 	if err != nil {
 		return Slice{}, err
 	}
+	if q.Search == "" && q.Owner == nil && request.Rank == nil && request.Keep == nil && request.Skip <= MaxSlice-request.Limit {
+		return s.sliceOfAll(ctx, q, request)
+	}
 	r := ranking{s.store, q, request}
 	var pivot *store.Position
 	reach := request.Skip
@@ -44,28 +47,42 @@ func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Sli
 		}
 	}
 	var slice Slice
-	best := leaders{order: &q, size: reach + min(request.Limit, MaxSlice+1)}
+	best := store.NewLeaders(&q, reach+min(request.Limit, MaxSlice+1))
 	skip := request.Skip
 	err = r.scan(ctx, func(p store.Position, l *store.Link) {
 		slice.Total, slice.Clicks = slice.Total+1, slice.Clicks.Plus(l.Clicks())
 		if pivot != nil && q.Compare(p, *pivot) <= 0 {
 			skip--
 		} else {
-			best.offer(p, l)
+			best.Offer(p, l)
 		}
 	})
 	if err != nil {
 		return Slice{}, err
 	}
-	best.cut()
-	rest := best.list[min(max(skip, 0), len(best.list)):]
+	rest := best.List()
+	rest = rest[min(max(skip, 0), len(rest)):]
 	if rest = rest[:min(request.Limit, len(rest))]; len(rest) > MaxSlice {
 		return Slice{}, invalid("a page holds at most %d links; ask for these %d in several", MaxSlice, slice.Total)
 	}
 	for _, entry := range rest {
-		slice.Links = append(slice.Links, s.show(entry.link))
+		slice.Links = append(slice.Links, s.show(entry.Link))
 	}
 	return slice, nil
+}
+
+// sliceOfAll needs to decode only the first links, since the store can count the rest.
+func (s *Server) sliceOfAll(ctx context.Context, q store.Query, request SliceQuery) (slice Slice, err error) {
+	q.Limit = request.Skip + request.Limit
+	links, err := s.store.List(ctx, q)
+	if err != nil {
+		return slice, err
+	}
+	for i := request.Skip; i < len(links); i++ {
+		slice.Links = append(slice.Links, s.show(&links[i]))
+	}
+	slice.Total, slice.Clicks, err = s.store.Count(ctx)
+	return slice, err
 }
 
 // A ranking gives the selected links their positions.
@@ -118,33 +135,4 @@ func (r *ranking) pivot(ctx context.Context) (pivot *store.Position, reach int, 
 		pivot = &samples[before-1]
 	}
 	return pivot, (runs + 1) * stride, err
-}
-
-// leaders keeps the first links of an order, out of all that it is offered.
-type leaders struct {
-	order *store.Query
-	size  int
-	list  []leader
-	full  bool // list[size-1] is what a link has to beat
-}
-
-type leader struct {
-	position store.Position
-	link     *store.Link
-}
-
-func (b *leaders) offer(p store.Position, l *store.Link) {
-	if b.size == 0 || b.full && b.order.Compare(p, b.list[b.size-1].position) > 0 {
-		return
-	}
-	// A copy, for l would keep its whole page of the scan in memory.
-	if b.list = append(b.list, leader{p, new(*l)}); len(b.list) == 2*b.size {
-		b.cut()
-		b.full = true
-	}
-}
-
-func (b *leaders) cut() {
-	slices.SortFunc(b.list, func(x, y leader) int { return b.order.Compare(x.position, y.position) })
-	b.list = b.list[:min(len(b.list), b.size)]
 }
