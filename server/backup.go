@@ -1,15 +1,10 @@
 package server
 
 import (
-	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
@@ -76,52 +71,4 @@ func (h *Handler) postVerify(w http.ResponseWriter, r *http.Request, who Caller)
 		return api.Problemf(http.StatusInternalServerError, "%v", err)
 	}
 	return reply(w, report, err)
-}
-
-// keptBackups is how many daily backups stay.
-const keptBackups = 14
-
-// KeepBackups keeps a verified backup of each day in dir, until ctx ends.
-func (s *Server) KeepBackups(ctx context.Context, dir string) {
-	for {
-		if err := s.backUpDaily(dir, time.Now()); err != nil {
-			s.log.Error("the daily backup failed, and will be tried again in an hour", "error", err)
-		}
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (s *Server) backUpDaily(dir string, now time.Time) error {
-	file, err := s.DataFile()
-	if err != nil {
-		return err
-	}
-	// The mark keeps apart the backups of different data files in one folder.
-	mark := sha256.Sum256(file.Codes().Secret)
-	prefix := fmt.Sprintf("shorten-%x-", mark[:4])
-	path := filepath.Join(dir, prefix+now.UTC().Format(time.DateOnly)+".db")
-	if info, err := os.Stat(path); err == nil {
-		s.metrics.lastBackup.Set(float64(info.ModTime().Unix()))
-		return nil
-	}
-	backup, err := file.Copy()
-	if err != nil {
-		return err
-	}
-	defer backup.Close()
-	report, err := store.SaveBackup(backup, path)
-	if err != nil {
-		return err
-	}
-	s.metrics.lastBackup.SetToCurrentTime()
-	s.log.Info("backup written", "file", path, "links", report.Links)
-	names, err := fs.Glob(os.DirFS(dir), prefix+"[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].db")
-	for _, old := range names[:max(len(names)-keptBackups, 0)] {
-		err = errors.Join(err, os.Remove(filepath.Join(dir, old)))
-	}
-	return err
 }

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
 
-	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -117,45 +116,4 @@ func (c certificateCache) Put(ctx context.Context, name string, data []byte) err
 
 func (c certificateCache) Delete(ctx context.Context, name string) error {
 	return c.Put(ctx, name, nil)
-}
-
-type plainMark struct{}
-
-func overPlainHTTP(r *http.Request) bool { return r.Context().Value(plainMark{}) != nil }
-
-// PlainHTTP returns the handler of port 80 beside HTTPS. It redirects short
-// links in one hop, sends pages to HTTPS, and takes nothing secret.
-func (h *Handler) PlainHTTP() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		path, _ := h.pathOf(r)
-		isAPI := strings.HasPrefix(path, "api/") || strings.HasPrefix(path, "rest/") || path == "yourls-api.php"
-		switch {
-		// A client that was sent on would never learn that its key had leaked.
-		case isAPI || keyOf(r) != "" || r.Method != http.MethodGet && r.Method != http.MethodHead:
-			fail := h.fail
-			if isAPI {
-				fail = h.failJSON
-			}
-			fail(w, r, api.Problemf(http.StatusForbidden,
-				"use %s: plain HTTP takes no keys and no data; if you sent a key, revoke it", h.config.Domains[0].BaseURL))
-		case isPage(path):
-			h.sendToHTTPS(w, r)
-		default:
-			h.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), plainMark{}, true)))
-		}
-	})
-}
-
-// isPage leaves out what crawlers, probes and a link's error page fetch.
-func isPage(path string) bool {
-	if path == "robots.txt" || path == "-/health" || path == "-/ready" || strings.HasPrefix(path, "-/static/") {
-		return false
-	}
-	return store.OwnPath(path) || strings.HasSuffix(path, "+")
-}
-
-func (h *Handler) sendToHTTPS(w http.ResponseWriter, r *http.Request) {
-	domain := h.config.Domains.ServedAs(hostname(r.Host))
-	origin := strings.TrimSuffix(domain.BaseURL, h.prefix)
-	redirect(w, origin+"/"+strings.TrimPrefix(r.URL.RequestURI(), "/"), http.StatusPermanentRedirect, []string{"no-cache"})
 }

@@ -137,21 +137,6 @@ func (h *Handler) destination(r *http.Request, link *store.Link, visitor store.V
 	return destination, nil
 }
 
-// sentPath is the path as it arrived. EscapedPath would decode all of it, and
-// encode it afresh, for one character that browsers send raw.
-func sentPath(r *http.Request) string { return cmp.Or(r.URL.RawPath, r.URL.EscapedPath()) }
-
-// escapedTail returns the end of an escaped path that decodes to n bytes.
-func escapedTail(path string, n int) string {
-	start := len(path)
-	for ; n > 0; n-- {
-		if start--; start >= 2 && path[start-2] == '%' {
-			start -= 2
-		}
-	}
-	return path[start:]
-}
-
 func temporary(status int) int {
 	switch status {
 	case http.StatusMovedPermanently:
@@ -176,4 +161,19 @@ func (h *Handler) sendElsewhere(w http.ResponseWriter, location string) {
 func onlyMethods(w http.ResponseWriter, allowed string) error {
 	w.Header().Set("Allow", allowed)
 	return api.Problemf(http.StatusMethodNotAllowed, "this link takes %s", allowed)
+}
+
+// sentPath is the path as it arrived. EscapedPath would decode all of it, and
+// encode it afresh, for one character that browsers send raw.
+func sentPath(r *http.Request) string { return cmp.Or(r.URL.RawPath, r.URL.EscapedPath()) }
+
+// escapedTail returns the end of an escaped path that decodes to n bytes.
+func escapedTail(path string, n int) string {
+	start := len(path)
+	for ; n > 0; n-- {
+		if start--; start >= 2 && path[start-2] == '%' {
+			start -= 2
+		}
+	}
+	return path[start:]
 }

@@ -55,3 +55,7 @@ func (c *Clash) Error() string {
 }
 
 func (c *Clash) Unwrap() error { return ErrConflict }
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}

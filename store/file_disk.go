@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -88,4 +89,19 @@ func syncDirectory(path string) error {
 		return err
 	}
 	return errors.Join(directory.Sync(), directory.Close())
+}
+
+// DiskError marks the errors that mean "no room". bbolt keeps only the text of some.
+func DiskError(err error) error {
+	const windowsDiskFull = syscall.Errno(112)
+	full := []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
+	if runtime.GOOS == "windows" {
+		full = []syscall.Errno{windowsDiskFull}
+	}
+	for _, errno := range full {
+		if err != nil && strings.Contains(err.Error(), errno.Error()) {
+			return fmt.Errorf("%w (%w)", ErrFull, errno)
+		}
+	}
+	return err
 }

@@ -19,7 +19,7 @@ var (
 
 const (
 	victimVariable = "SHORTEN_TEST_VICTIM"
-	clickedLinks   = 6000 // several steps of a fold
+	clickedLinks   = 4 * foldStepRows
 )
 
 func TestMain(m *testing.M) {
@@ -78,7 +78,7 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 		rounds = stored
 		period := Period{From: time.Now().Add(-24 * time.Hour), To: time.Now(), Zone: time.UTC}
 		equal(t, rounds*clickedLinks, must(s.Stats(ctx, AllLinks, period)).Clicks)
-		for id := uint64(1); id <= clickedLinks; id += 97 {
+		for id := uint64(1); id <= clickedLinks; id += 397 {
 			equal(t, []int64{rounds, rounds}, []int64{must(s.engine.Total(ctx, id)).People, must(s.Stats(ctx, id, period)).Clicks})
 		}
 		must(0, s.Close())

@@ -2,6 +2,7 @@ package store
 
 import (
 	"unicode/utf8"
+	"unsafe"
 )
 
 // blockMayRank reports whether any of a block's totals could enter the page.
@@ -59,4 +60,31 @@ func (s *scan) consider(id uint64, record []byte) error {
 		s.done = len(s.page) == s.Limit
 	}
 	return nil
+}
+
+// peekPosition is Link.Position from an unchecked record, with the text as it is
+// stored. It copies nothing, so the text dies with the record.
+func peekPosition(id uint64, record []byte, sort Sort) Position {
+	flags, r := record[0], reader{rest: unsafe.String(&record[1], len(record)-1)}
+	_, code, url := r.number(), r.text(), r.text()
+	switch {
+	case sort == ByCode:
+		return Position{Text: code, ID: id}
+	case sort == ByURL:
+		return Position{Text: url, ID: id}
+	case sort == ByTitle && flags&flagLabels == 0:
+		return Position{ID: id}
+	}
+	_, _, created := r.text(), r.number(), r.number()/1e6
+	if flags&flagLabels != 0 {
+		if _, title := r.text(), r.text(); sort == ByTitle {
+			return Position{Text: title, ID: id}
+		}
+		r.texts()
+		r.texts()
+	}
+	if flags&flagPast != 0 {
+		created = r.number()
+	}
+	return Position{Number: created, ID: id}
 }

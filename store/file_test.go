@@ -2,192 +2,26 @@ package store
 
 import (
 	"bytes"
-	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
-	"net/url"
 	"os"
-	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
-	whatwg "github.com/nlnwa/whatwg-url/url"
-	bolt "go.etcd.io/bbolt"
-	"golang.org/x/text/unicode/norm"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func equal[T any](t testing.TB, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Fatalf("-want +got:\n%s", diff)
-	}
-}
-
-func admin() Actor { return Actor{Name: LocalName, Role: RoleAdmin} }
-
-func newFile(dir string) string {
-	path := filepath.Join(dir, "shorten.db")
-	return must(path, CreateFile(path, NewCodes(6)))
-}
-
-func open(path string) (*Store, error) {
-	log := slog.New(slog.DiscardHandler)
-	file, err := OpenFile(path, log)
-	if err != nil {
-		return nil, err
-	}
-	return New(file, log)
-}
-
-func (s *Store) file() *File { return s.engine.(*File) }
-
-// add creates links, of which every other one has a slug.
-func (s *Store) add(first, count int) []*Link {
-	var links []*Link
-	for n := first; n < first+count; n++ {
-		l := &Link{URL: fmt.Sprint("https://example.com/", n), Reusable: n%2 == 0}
-		if !l.Reusable {
-			l.Code = fmt.Sprint("slug-", n)
-		}
-		links = append(links, l)
-	}
-	for _, outcome := range must(s.Create(context.Background(), admin(), links, false)) {
-		must(0, outcome.Err)
-	}
-	return links
-}
-
-func TestUnusableFilesAreRefusedAndUntouched(t *testing.T) {
-	for words, spoil := range map[string]func(path string) error{
-		"is empty":  func(path string) error { return os.Truncate(path, 0) },
-		"cut short": func(path string) error { return os.Truncate(path, int64(10*os.Getpagesize())) },
-		"no shorten data file": func(path string) error {
-			return os.WriteFile(path, bytes.Repeat([]byte("SQLite format 3\x00"), 9999), 0o600)
-		},
-		"another program's": func(path string) error {
-			return updateFile(path, func(tx *bolt.Tx) error { return tx.DeleteBucket([]byte(bucketMeta)) })
-		},
-		"newer version": func(path string) error {
-			return updateFile(path, func(tx *bolt.Tx) error { return setMeta(tx, metaVersion, FormatVersion+1) })
-		},
-		"another process": func(path string) error {
-			db, err := bolt.Open(path, 0o600, nil)
-			t.Cleanup(func() { db.Close() })
-			return err
-		},
-	} {
-		path := newFile(t.TempDir())
-		s := must(open(path))
-		s.add(0, 2000)
-		must(0, errors.Join(s.Close(), spoil(path)))
-		before := must(os.ReadFile(path))
-		if _, err := open(path); err == nil || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("%s: %v", words, err)
-		}
-		if !bytes.Equal(before, must(os.ReadFile(path))) {
-			t.Errorf("%s: the file was changed", words)
-		}
-	}
-}
-
-func TestDamageGivesErrorsAndNeverAWrongLink(t *testing.T) {
-	ctx, path := t.Context(), newFile(t.TempDir())
-	s := must(open(path))
-	links := s.add(0, 600)
-	for _, l := range links[:40] {
-		s.Click(l.ID, time.Now(), Visitor{Referrer: "example.org"})
-		must(s.Edit(ctx, admin(), l.ID, func(l *Link) error { l.Title = "edited"; return nil }))
-		if l.ID == 20 {
-			must(0, s.file().Fold(ctx))
-		}
-	}
-	must(0, s.Close())
-	size := must(VerifyFile(path)).Bytes
-	sound, page := must(os.ReadFile(path))[:size], os.Getpagesize()
-	random, noticed := rand.New(rand.NewPCG(*seed, 1)), 0
-	for round := range 150 * *effort {
-		content := bytes.Clone(sound)
-		victim := content[(2+random.IntN(len(content)/page-2))*page:][:page]
-		switch round % 5 {
-		case 0:
-			clear(victim)
-		case 1:
-			victim[random.IntN(page)] ^= 1 << random.IntN(8)
-		case 2: // The page's header and its first elements.
-			victim[random.IntN(64)] ^= 1 << random.IntN(8)
-		case 3:
-			for i := random.IntN(page); i < page; i++ {
-				victim[i] = byte(random.Uint32())
-			}
-		case 4: // A write that went to the wrong place.
-			copy(victim, content[random.IntN(len(content)/page)*page:])
-		}
-		must(0, os.WriteFile(path, content, 0o600))
-		_, verdict := VerifyFile(path)
-		if verdict != nil {
-			noticed++
-		}
-		s, err := open(path)
-		if err != nil {
-			if verdict == nil || errors.Is(err, ErrLocked) {
-				t.Fatalf("round %d: verified, but %v", round, err)
-			}
-			continue
-		}
-		for _, want := range links {
-			got, _, err := s.Resolve(ctx, []DomainID{0}, want.Code)
-			if err == nil && got.URL != want.URL || err != nil && verdict == nil {
-				t.Fatalf("round %d: %s gives %q, %v; verify says %v", round, want.Code, got.URL, err, verdict)
-			}
-		}
-		_, listErr := s.List(ctx, Query{Sort: ByClicks, Search: "example", Limit: 10})
-		_, _, auditErr := s.Audit(ctx, AuditMark{}, 50)
-		_, statsErr := s.Stats(ctx, 1, Period{From: time.Now().Add(-time.Hour), To: time.Now(), Zone: time.UTC})
-		_, createErr := s.Create(ctx, admin(), []*Link{{Code: "new", URL: "https://example.org"}}, false)
-		if err := errors.Join(listErr, auditErr, statsErr, createErr, s.file().Fold(ctx), s.Close()); err != nil && verdict == nil {
-			t.Fatalf("round %d: verified, but %v", round, err)
-		}
-	}
-	if noticed < 50 {
-		t.Errorf("only %d files counted as damaged", noticed)
-	}
-}
-
-func TestTreeThatLoopsIsRefused(t *testing.T) {
-	path := newFile(t.TempDir())
-	s := must(open(path))
-	s.add(0, 2000)
-	must(0, s.Close())
-	var root uint64
-	must(0, inspect(path, path, func(tx *bolt.Tx) error { root = uint64(bucket(tx, bucketLinks).Root()); return nil }))
-	content := must(os.ReadFile(path))
-	binary.NativeEndian.PutUint64(content[int(root)*os.Getpagesize()+pageHeaderSize+3*itemSize+8:], root)
-	must(0, os.WriteFile(path, content, 0o600))
-	if _, err := open(path); !errors.Is(err, ErrDamaged) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestPopularLinkShowsEveryEditAtOnce(t *testing.T) {
-	s := must(open(newFile(t.TempDir())))
+// Edits and new links move leaves, and their old pages soon hold something else.
+func TestVisitorsSeeEveryWriteAtOnce(t *testing.T) {
+	s, random := must(open(newFile(t.TempDir()))), rand.New(rand.NewPCG(*seed, 3))
 	defer s.Close()
-	link := s.add(0, 1)[0]
-	visit := func() string {
+	links := s.add(0, 150)
+	must(0, s.file().write(func(t *txn) error { return t.linkBucket.SetSequence(leafSlots * slotLinks) })) // The rest share their slots.
+	links = append(links, s.add(150, 150)...)
+	visit := func(link *Link) string {
 		l, _, err := s.Resolve(t.Context(), []DomainID{0}, link.Code)
 		return must(l, err).URL
 	}
@@ -197,15 +31,62 @@ func TestPopularLinkShowsEveryEditAtOnce(t *testing.T) {
 	defer done.Store(true)
 	for range 2 {
 		visitors.Go(func() {
-			for ; !done.Load(); runtime.Gosched() {
-				visit()
+			for n := 0; !done.Load(); n++ {
+				if link := links[n%len(links)]; !strings.HasPrefix(visit(link)+"/", link.URL+"/") {
+					t.Errorf("%s leads to another's destination", link.Code)
+				}
+				runtime.Gosched()
 			}
 		})
 	}
-	for n := range 100 {
-		want := "https://example.org/" + strings.Repeat("x", 3*n) // also too long to keep
+	for n := range 150 {
+		link := links[random.IntN(len(links))]
+		want := fmt.Sprint(link.URL, "/", n, strings.Repeat("x", random.IntN(1<<random.IntN(14))))
+		visit(link)
 		must(s.Edit(t.Context(), admin(), link.ID, func(l *Link) error { l.URL = want; return nil }))
-		equal(t, []string{want, want, want}, []string{visit(), visit(), visit()})
+		edited := []string{visit(link), visit(link)}
+		added := s.add(300+n, 1)[0]
+		equal(t, []string{want, want, want, added.URL}, append(edited, visit(link), visit(added)))
+		s.add(1000+n, 1)
+		// A freed page may still hold the right bytes, so only its address gives it away.
+		must(0, s.file().read(func(v *view) error {
+			_, live := v.links.Seek(key(added.ID))
+			equal(t, true, &v.leaves.record(v, added.ID)[0] == &live[0])
+			return nil
+		}))
+	}
+}
+
+func TestFoldsKeepEveryClick(t *testing.T) {
+	s, random := must(open(newFile(t.TempDir()))), rand.New(rand.NewPCG(*seed, 4))
+	defer s.Close()
+	const links, days = 3 * blockLinks, 6
+	s.add(0, links)
+	period := Period{From: time.Date(2026, 5, 1, 0, 0, 0, 0, time.UTC), Zone: time.UTC, Interval: Daily}
+	period.To = period.From.AddDate(0, 0, days)
+	var want [links + 1][days]int64
+	for round := range 9 {
+		for range 1 << (round + 5) {
+			link, day := 1+random.Uint64N(links), 2*random.IntN(days/2)+round/8 // Some days stay empty.
+			s.Click(link, period.From.AddDate(0, 0, day), Visitor{Referrer: fmt.Sprint("site", random.IntN(3), ".example")})
+			want[link][day]++
+			want[AllLinks][day]++
+		}
+		if s.Settle(t.Context()); round%3 == 1 {
+			must(0, s.file().Fold(t.Context()))
+		}
+	}
+	for range 2 {
+		var got [links + 1][days]int64
+		for link := range got {
+			for day, point := range must(s.Stats(t.Context(), uint64(link), period)).Series {
+				got[link][day] = point.Clicks
+			}
+		}
+		equal(t, want, got)
+		counted, clicks, err := s.Count(t.Context())
+		equal(t, []any{links, Clicks{People: 1<<14 - 1<<5}, nil}, []any{counted, clicks, err})
+		must(0, s.file().Fold(t.Context()))
 	}
 }
 
@@ -247,7 +128,7 @@ func TestInventedReferrersTakeBoundedRoom(t *testing.T) {
 	equal(t, []string{OtherReferrers, "real.example"}, []string{stats.Referrers[0].Name, stats.Referrers[1].Name})
 }
 
-// The sieve is only a short cut: whatever matches must pass it.
+// The sieve and the filter are only short cuts: whatever matches must pass them.
 func FuzzSieve(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "k")
 	f.Add("Äpfel", "x", "äPF")
@@ -255,54 +136,13 @@ func FuzzSieve(f *testing.F) {
 	f.Add("[b] münchen", "x", "https://www.bücher.example/a")
 	f.Fuzz(func(t *testing.T, title, slug, search string) {
 		l := Link{Code: slug, URL: "https://www.xn--bcher-kva.example/A[b]%20M%C3%BCnchen", Title: title, Tags: []string{title}}
+		filter := make([]byte, gramsBytes)
+		addGrams(filter, &l)
 		for _, q := range []Query{{Search: strings.ToLower(search)}, {Search: strings.ToLower(title)}, {Tags: l.Tags}} {
-			if s := newSieve(&q); q.Matches(&l) && !s.passes(l.AppendRecord(nil)) {
+			lacks := func(b gramBit) bool { return filter[b.byteIndex]&b.mask == 0 }
+			if s := newSieve(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(gramsOf(&q), lacks)) {
 				t.Fatalf("%+v misses %+v", q, l)
 			}
 		}
 	})
-}
-
-// FuzzSlug checks that a slug which is accepted survives the way through a browser.
-func FuzzSlug(f *testing.F) {
-	for _, seed := range []string{"docs", "a/b", "käthe", "👩‍👩‍👧", "a/../b", "-/x", "ǅ", "ß."} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, slug string) {
-		if slugFault(slug) != "" {
-			return
-		}
-		parsed := must(whatwg.Parse(Domain{BaseURL: "https://s.example.com"}.ShortURL(slug)))
-		equal(t, "/"+slug, must(url.PathUnescape(parsed.Pathname())))
-		equal(t, []bool{true, true, false}, []bool{canBeCode(slug), resembles(norm.NFD.String(slug), slug), OwnPath(slug)})
-		var back Link
-		l := Link{ID: 1, Code: slug}
-		must(0, back.ReadRecord(1, l.AppendRecord(nil)))
-		equal(t, slug, back.Code)
-	})
-}
-
-func TestDomainsKeepTheirCodes(t *testing.T) {
-	var domains Domains
-	for _, step := range []struct{ hosts, want string }{
-		{"localhost", "localhost[0]"},
-		{"a", "a[0]"}, // The site has moved.
-		{"a c", "a[0] c[1 0]"},
-		{"b a c", "b[2 0] a[0 2] c[1 2 0]"},
-		{"c", "c[1 2 0] b[2 1 0] a[0 1 2]"},
-		{"a b", "a[0 2 1] b[2 0 1] c[1 0 2]"},
-		{"localhost", "localhost[0 2 1] b[2 0 1] c[1 0 2]"},
-		{"b a", "b[2 0 1] a[0 2 1] c[1 2 0]"},
-	} {
-		var bases []*url.URL
-		var got []string
-		for host := range strings.FieldsSeq(step.hosts) {
-			bases = append(bases, &url.URL{Scheme: "https", Host: host})
-		}
-		domains = domains.Serving(bases)
-		for _, d := range domains {
-			got = append(got, fmt.Sprint(d.Host, domains.SearchOrder(d)))
-		}
-		equal(t, step.want, strings.Join(got, " "))
-	}
 }

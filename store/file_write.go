@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -175,19 +173,4 @@ func (f *File) commit(batch []job) {
 		}
 		j.done <- refusals[i]
 	}
-}
-
-// DiskError marks the errors that mean "no room". bbolt keeps only the text of some.
-func DiskError(err error) error {
-	const windowsDiskFull = syscall.Errno(112)
-	full := []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
-	if runtime.GOOS == "windows" {
-		full = []syscall.Errno{windowsDiskFull}
-	}
-	for _, errno := range full {
-		if err != nil && strings.Contains(err.Error(), errno.Error()) {
-			return fmt.Errorf("%w (%w)", ErrFull, errno)
-		}
-	}
-	return err
 }

@@ -1,13 +1,10 @@
 package store
 
 import (
-	"encoding/binary"
-	"fmt"
 	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
-	"unsafe"
 )
 
 // A link's record is a byte of flags, the fields that every link has, the
@@ -112,33 +109,6 @@ func (l *Link) readBody(id uint64, body string) error {
 	return nil
 }
 
-// peekPosition is Link.Position from an unchecked record, with the text as it is
-// stored. It copies nothing, so the text dies with the record.
-func peekPosition(id uint64, record []byte, sort Sort) Position {
-	flags, r := record[0], reader{rest: unsafe.String(&record[1], len(record)-1)}
-	_, code, url := r.number(), r.text(), r.text()
-	switch {
-	case sort == ByCode:
-		return Position{Text: code, ID: id}
-	case sort == ByURL:
-		return Position{Text: url, ID: id}
-	case sort == ByTitle && flags&flagLabels == 0:
-		return Position{ID: id}
-	}
-	_, _, created := r.text(), r.number(), r.number()/1e6
-	if flags&flagLabels != 0 {
-		if _, title := r.text(), r.text(); sort == ByTitle {
-			return Position{Text: title, ID: id}
-		}
-		r.texts()
-		r.texts()
-	}
-	if flags&flagPast != 0 {
-		created = r.number()
-	}
-	return Position{Number: created, ID: id}
-}
-
 func bit(set bool, mask byte) byte {
 	if set {
 		return mask
@@ -147,30 +117,3 @@ func bit(set bool, mask byte) byte {
 }
 
 func second(t time.Time) time.Time { return time.Unix(t.Unix(), 0).UTC() }
-
-func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-// checksum covers the key too, so that a record under the wrong one fails.
-func checksum(body []byte, key uint64) uint32 {
-	return crc32.Update(uint32(key)^uint32(key>>32), castagnoli, body)
-}
-
-// seal appends the checksum of b[start:].
-func seal(b []byte, start int, key uint64) []byte {
-	return binary.BigEndian.AppendUint32(b, checksum(b[start:], key))
-}
-
-// A damaged page can claim any length; no record comes near this one.
-const longestRecord = 1 << 26
-
-func unseal(record []byte, key uint64) (body []byte, ok bool) {
-	if len(record) < crc32.Size || len(record) > longestRecord {
-		return nil, false
-	}
-	body = record[:len(record)-crc32.Size]
-	return body, binary.BigEndian.Uint32(record[len(body):]) == checksum(body, key)
-}

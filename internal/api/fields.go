@@ -1,12 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"shorten/store"
@@ -36,40 +33,6 @@ type Fields struct {
 
 const fieldNames = "url, slug, aliases, add_aliases, remove_aliases, domain, title, tags, starts_at, expires_at, max_clicks, password, " +
 	"redirect_status, forward_query, forward_path, rules, reuse"
-
-// A Field is left out, null, or a value.
-type Field[T any] struct {
-	Given bool
-	Null  bool // the field is to be cleared; Value is zero
-	Value T
-}
-
-// Set returns a field with a value.
-func Set[T any](value T) Field[T] { return Field[T]{Given: true, Value: value} }
-
-// Null returns a field that clears.
-func Null[T any]() Field[T] { return Field[T]{Given: true, Null: true} }
-
-// IsZero leaves a field that is not given out of JSON.
-func (f Field[T]) IsZero() bool { return !f.Given }
-
-// HasValue reports whether the field is given and not null.
-func (f Field[T]) HasValue() bool { return f.Given && !f.Null }
-
-// Apply copies a given field to where it is kept.
-func (f Field[T]) Apply(to *T) {
-	if f.Given {
-		*to = f.Value
-	}
-}
-
-// MarshalJSON implements json.Marshaler.
-func (f Field[T]) MarshalJSON() ([]byte, error) {
-	if f.Null {
-		return []byte("null"), nil
-	}
-	return json.Marshal(f.Value)
-}
 
 type settable interface {
 	setJSON(name string, value []byte) error
@@ -150,90 +113,4 @@ func (f *Fields) SetText(name, text string) error {
 		return store.Invalid(name, "%s is not valid UTF-8", name)
 	}
 	return f.field(name).setText(name, text)
-}
-
-func (f *Field[T]) setJSON(name string, value []byte) error {
-	*f = Field[T]{Given: true, Null: string(value) == "null"}
-	if length(value) > store.MaxAliases { // No list may be longer.
-		return store.Invalid(name, "the list of %s is too long", name)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&f.Value)
-	if err == nil {
-		return nil
-	}
-	if unknown, ok := strings.CutPrefix(err.Error(), "json: unknown field"); ok {
-		return store.Invalid(name, "a rule has the unknown field%.60s", unknown)
-	}
-	return store.Invalid(name, "%s must be %s", name, f.kind())
-}
-
-// length counts the items of a JSON list without decoding them, which could take
-// a hundred times the memory of their text.
-func length(list []byte) int {
-	var items []skipped
-	if bytes.HasPrefix(list, []byte("[")) {
-		_ = json.Unmarshal(list, &items) // Decoding will report it.
-	}
-	return len(items)
-}
-
-type skipped struct{}
-
-func (*skipped) UnmarshalJSON([]byte) error { return nil }
-
-func (f *Field[T]) kind() string {
-	switch any(f.Value).(type) {
-	case bool:
-		return "true or false"
-	case int, int64:
-		return "a whole number"
-	case []string:
-		return "a list of strings"
-	case []store.Rule:
-		return `a list of rules such as {"os": ["ios"], "url": "https://example.com"}`
-	}
-	return "a string"
-}
-
-func (f *Field[T]) setText(name, text string) (err error) {
-	repeated := f.Given
-	f.Given, f.Null = true, text == "" && (f.Null || !repeated)
-	switch value := any(&f.Value).(type) {
-	case *[]string:
-		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
-				*value = append(*value, item)
-			}
-		}
-		return nil
-	case *[]store.Rule:
-		rules, err := ParseRules(text)
-		*value = append(*value, rules...)
-		return err
-	case *string:
-		*value = text
-	case *bool:
-		*value, err = ParseBool(text)
-	case *int:
-		*value, err = strconv.Atoi(strings.TrimSpace(text))
-	case *int64:
-		*value, err = strconv.ParseInt(strings.TrimSpace(text), 10, 64)
-	}
-	switch {
-	case repeated:
-		return store.Invalid(name, "%s is given twice", name)
-	case err != nil && !f.Null:
-		return store.Invalid(name, "%s must be %s, not %.40q", name, f.kind(), text)
-	}
-	return nil
-}
-
-// ParseBool also takes the "on" of a checkbox.
-func ParseBool(text string) (bool, error) {
-	if text == "on" || text == "off" {
-		return text == "on", nil
-	}
-	return strconv.ParseBool(text)
 }

@@ -4,14 +4,11 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
 	"os/signal"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,51 +19,6 @@ import (
 
 // shutdownPatience is how long open requests get to finish.
 const shutdownPatience = 20 * time.Second
-
-// ports are what a server listens on. With --domain, main speaks TLS.
-type ports struct {
-	main, plain, socket net.Listener
-}
-
-func (f *serveFlags) openPorts() (p *ports, err error) {
-	p = new(ports)
-	if len(f.domains) == 0 {
-		p.main, err = listen("listen", f.listen)
-		return p, err
-	}
-	if p.main, err = listen("https-listen", f.httpsListen); err == nil {
-		p.plain, err = listen("http-listen", f.httpListen)
-	}
-	if err != nil {
-		p.close()
-	}
-	return p, err
-}
-
-func listen(flag, address string) (net.Listener, error) {
-	if _, _, err := net.SplitHostPort(address); err != nil {
-		return nil, fmt.Errorf("--%s takes an address such as 127.0.0.1:8080 or :8080, not %q", flag, address)
-	}
-	l, err := server.Listen(address)
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return nil, fmt.Errorf("no right to listen on %s; use the systemd unit, or run "+
-			"`sudo setcap cap_net_bind_service=+ep $(command -v shorten)`, or choose another port with --%s", address, flag)
-	case errors.Is(err, syscall.EADDRINUSE):
-		return nil, fmt.Errorf("another program listens on %s; stop it, or choose another port with --%s", address, flag)
-	case err != nil:
-		return nil, fmt.Errorf("--%s: %w", flag, err)
-	}
-	return l, nil
-}
-
-func (p *ports) close() {
-	for _, l := range []net.Listener{p.main, p.plain, p.socket} {
-		if l != nil {
-			l.Close()
-		}
-	}
-}
 
 // run serves until ctx ends, and then lets open requests finish.
 func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, started func()) error {
@@ -138,23 +90,4 @@ func shutDown(servers map[*http.Server]net.Listener) {
 		})
 	}
 	stopped.Wait()
-}
-
-// An ownCertificate comes from files, which something else renews.
-type ownCertificate struct {
-	certFile, keyFile string
-	current           atomic.Pointer[tls.Certificate]
-}
-
-func (c *ownCertificate) read() error {
-	certificate, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
-	if err != nil {
-		return fmt.Errorf("--tls-cert and --tls-key: %w", err)
-	}
-	c.current.Store(&certificate)
-	return nil
-}
-
-func (c *ownCertificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-	return c.current.Load(), nil
 }
