@@ -52,13 +52,19 @@ func readID(b []byte) uint64 {
 	return uint64(binary.BigEndian.Uint16(b))<<32 | uint64(binary.BigEndian.Uint32(b[2:]))
 }
 
+// fingerprintBit keeps the two kinds in shards of their own. Every new code and
+// every miss is looked for among the slugs, which are often few.
+const fingerprintBit = 0x80
+
 func slugKey(slug string) indexKey {
 	sum := sha256.Sum256([]byte(Fold(slug)))
+	sum[0] &^= fingerprintBit
 	return indexKey(sum[:])
 }
 
 func fingerprintKey(l *Link) indexKey {
 	sum := l.Fingerprint()
+	sum[0] |= fingerprintBit
 	return indexKey(sum[:])
 }
 

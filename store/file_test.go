@@ -50,8 +50,9 @@ func TestVisitorsSeeEveryWriteAtOnce(t *testing.T) {
 		s.add(1000+n, 1)
 		// A freed page may still hold the right bytes, so only its address gives it away.
 		must(0, s.file().read(func(v *view) error {
-			_, live := v.links.Seek(key(added.ID))
-			equal(t, true, &v.leaves.record(v, added.ID)[0] == &live[0])
+			if _, live := v.links.Seek(key(added.ID)); &v.leaves.record(v, added.ID)[0] != &live[0] {
+				t.Errorf("round %d: a link is read from a page that was freed", n)
+			}
 			return nil
 		}))
 	}
