@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"os"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -24,6 +23,9 @@ func (c *conn) touch() {
 }
 
 func (c *conn) Read(b []byte) (n int, err error) {
+	if len(b) == 1 {
+		c.reading.linger()
+	}
 	for again := true; again; again = c.reading.leave(err) {
 		if !c.reading.enter() {
 			return 0, os.ErrDeadlineExceeded
@@ -59,61 +61,4 @@ func (c *conn) Close() error {
 	delete(c.listener.open, c)
 	c.listener.mu.Unlock()
 	return c.Conn.Close()
-}
-
-// A deadline of reads or of writes. net/http moves them eight times a request,
-// and the runtime's timers make that a twentieth of a redirect. So the socket's
-// own deadline is only ever moved closer, and set anew if it turns out early.
-type deadline struct {
-	arm func(time.Time) error
-
-	mu      sync.Mutex // guards the rest
-	wanted  time.Time
-	armed   time.Time // what the socket has
-	armedAt time.Time
-	waiting int // calls under way
-}
-
-func (d *deadline) set(t time.Time) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.wanted = t; d.waiting > 0 {
-		return d.tighten()
-	}
-	return nil
-}
-
-func (d *deadline) tighten() error {
-	if d.wanted.IsZero() || !d.armed.IsZero() && !d.wanted.Before(d.armed) {
-		return nil
-	}
-	return d.rearm()
-}
-
-func (d *deadline) rearm() error {
-	d.armed, d.armedAt = d.wanted, time.Now()
-	return d.arm(d.armed)
-}
-
-// enter starts a call, unless the deadline is known to have passed.
-func (d *deadline) enter() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if !d.wanted.IsZero() && d.wanted.Before(d.armedAt) {
-		return false
-	}
-	_ = d.tighten() // The call itself reports a closed socket.
-	d.waiting++
-	return true
-}
-
-// leave ends a call, and reports whether it timed out too early.
-func (d *deadline) leave(err error) (again bool) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.waiting--
-	if !errors.Is(err, os.ErrDeadlineExceeded) || !d.wanted.IsZero() && !time.Now().Before(d.wanted) {
-		return false
-	}
-	return d.rearm() == nil
 }

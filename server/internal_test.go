@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -154,4 +155,34 @@ func FuzzCreateBody(f *testing.F) {
 			t.Fatalf("as typed, %q became %q", text, typed.URL.Value)
 		}
 	})
+}
+
+func TestHandlerLearnsThatItsClientLeft(t *testing.T) {
+	l, err := Listen("127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	waiting, left := make(chan struct{}), make(chan struct{})
+	s := &http.Server{ReadTimeout: transferTimeout, Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		time.Sleep(time.Millisecond) // so that net/http starts to watch the connection
+		if r.URL.Path == "/wait" {
+			close(waiting)
+			<-r.Context().Done()
+			close(left)
+		}
+	})}
+	go func() { _ = s.Serve(l) }()
+	defer s.Close()
+	client, err := net.Dial("tcp", l.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	fmt.Fprint(client, "GET / HTTP/1.1\r\nHost: a\r\n\r\nGET /wait HTTP/1.1\r\nHost: a\r\n\r\n")
+	<-waiting
+	client.Close()
+	select {
+	case <-left:
+	case <-time.After(transferTimeout / 2):
+		t.Error("the request's context did not end")
+	}
 }
