@@ -50,7 +50,7 @@ func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Sli
 	best := store.NewLeaders(&q, reach+min(request.Limit, MaxSlice+1))
 	skip := request.Skip
 	err = r.scan(ctx, func(p store.Position, l *store.Link) {
-		slice.Total, slice.Clicks = slice.Total+1, slice.Clicks.Plus(l.Clicks())
+		slice.Total, slice.Clicks = slice.Total+1, slice.Clicks.Plus(l.Total)
 		if pivot != nil && q.Compare(p, *pivot) <= 0 {
 			skip--
 		} else {

@@ -25,7 +25,8 @@ func (f *File) Fold(ctx context.Context) error {
 			return err
 		}
 		err := f.write(func(t *txn) error {
-			last = cmp.Or(last, bucket(t.tx, bucketClickLog).Sequence())
+			newest := bucket(t.tx, bucketClickLog).Sequence()
+			last = min(cmp.Or(last, newest), newest) // A commit that is tried again may have lost a batch.
 			done = fo.step(t, last)
 			return nil
 		})

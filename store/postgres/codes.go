@@ -12,12 +12,12 @@ import (
 	"shorten/store"
 )
 
-// A keyer gives codes their keys in the table codes. One that a number could have
+// codeKeys gives codes their keys in the table codes. One that a number could have
 // been given goes by that number, whether it was generated or chosen. New links so
 // land at one end of the index, and still collide with a slug that spells their code.
-type keyer struct{ encode.Codec }
+type codeKeys struct{ encode.Codec }
 
-func (k keyer) key(code string) []byte {
+func (k codeKeys) key(code string) []byte {
 	if number, ok := k.Number(code); ok {
 		return binary.BigEndian.AppendUint64(make([]byte, 1, 9), number) // No slug starts with a zero.
 	}
@@ -30,7 +30,7 @@ type codeRow struct {
 	folded []byte // nil unless it is a slug
 }
 
-func (k keyer) appendRows(rows []codeRow, l *store.Link, codes []string) []codeRow {
+func (k codeKeys) appendRows(rows []codeRow, l *store.Link, codes []string) []codeRow {
 	for _, code := range codes {
 		row := codeRow{link: l, key: k.key(code)}
 		if code != l.Generated {

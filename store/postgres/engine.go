@@ -27,7 +27,7 @@ type Options struct {
 type Engine struct {
 	config     *pgxpool.Config
 	codes      store.Codes
-	codec      keyer
+	codec      codeKeys
 	log        *slog.Logger
 	node       string
 	connection atomic.Pointer[connection]

@@ -99,8 +99,9 @@ func (e *Engine) eachHolder(ctx context.Context, db querier, codes []string, fin
 	var l store.Link
 	return each(ctx, db, sql, []any{keys, fingerprints}, []any{&key, &id, &record}, func() error {
 		err := l.ReadRecord(id, record)
-		if err == nil {
-			visit(byKey[string(key)], &l, record)
+		// A key means another code once the database has another secret.
+		if code := byKey[string(key)]; err == nil && (code == "" || l.Has(code)) {
+			visit(code, &l, record)
 		}
 		return err
 	})

@@ -67,7 +67,7 @@ func (e *Engine) insertAll(jobs []*insertion) error {
 }
 
 // insert reads what stands in the links' way, decides, and writes. If another
-// node got in between, a unique index refuses the write, and it starts over.
+// batch got in between, a unique index refuses the write, and it starts over.
 // Ordinary links seldom meet anything, so their first attempt skips the read.
 func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
 	unusual := func(l *store.Link) bool { return len(l.Slugs()) > 0 || l.Imported != store.Clicks{} }
@@ -84,6 +84,7 @@ func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
 		if !lostRace(err) && (stored || err != nil) {
 			return clashes, err
 		}
+		e.numbers.giveBack(column(p.rows, func(r linkRow) uint64 { return r.ID }))
 	}
 }
 
@@ -126,8 +127,5 @@ func (p *plan) commitIfFree() (stored bool, err error) {
 		stored = result.RowsAffected() > 0
 		return err
 	})
-	if err == nil && !stored {
-		p.numbers.giveBack(column(p.rows, func(r linkRow) uint64 { return r.ID }))
-	}
 	return stored, err
 }

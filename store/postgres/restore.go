@@ -122,7 +122,7 @@ func (m *move) links(ctx context.Context) error {
 			}
 			sums.add(l.ID, l.Total)
 		}
-		queueLinks(&m.batch, keyer{codec}, rows)
+		queueLinks(&m.batch, codeKeys{codec}, rows)
 		sums.queue(&m.batch)
 		if err := m.send(ctx); err != nil {
 			return err

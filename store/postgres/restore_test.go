@@ -110,6 +110,9 @@ func testRestoreRefusals(t *testing.T, server *pgtest.Server) {
 
 	_, err = Restore(ctx, backup, address, quiet())
 	ok(t, err)
+	code, err := early.engine.codec.Code(4)
+	ok(t, err)
+	equal(t, "a code of the old secret", early.follow(code), notFound)
 	_, err = early.try(store.Link{URL: page})
 	fails(t, "a create with the old secret", err, errReplaced)
 }

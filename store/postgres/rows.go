@@ -85,7 +85,7 @@ func sortLinkRows(rows []linkRow) {
 }
 
 // queueLinks stores new links.
-func queueLinks(batch *pgx.Batch, k keyer, rows []linkRow) {
+func queueLinks(batch *pgx.Batch, k codeKeys, rows []linkRow) {
 	sortLinkRows(rows)
 	batch.Queue(insertLinks, linkArrays(rows)...)
 	codes := make([]codeRow, 0, len(rows))
