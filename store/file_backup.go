@@ -64,9 +64,9 @@ func markAsCopy(path string) error {
 	return updateFile(path, func(tx *bolt.Tx) error { return setMeta(tx, metaCopy, 1) })
 }
 
-// randomJump moves the sequence of a backup far past the numbers that the
+// RandomJump moves the sequence of a backup far past the numbers that the
 // original may have given out, and to another place than any other copy's.
-func randomJump() uint64 { return 1<<28 + rand.Uint64N(1<<33) }
+func RandomJump() uint64 { return 1<<28 + rand.Uint64N(1<<33) }
 
 // jumpIfCopy waits for the first new link, so that a backup which was only
 // looked into stays one.

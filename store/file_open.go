@@ -93,7 +93,7 @@ func (f *File) load(tx *bolt.Tx) (err error) {
 		return err
 	}
 	if meta(tx, metaCopy) != 0 {
-		f.jump = randomJump()
+		f.jump = RandomJump()
 	}
 	readAhead(tx)
 	f.recent.replayed = make(chan struct{})

@@ -46,7 +46,7 @@ func otherPages(code, key string) []string {
 		"/-/links?sort=clicks", "/-/links?sort=created", "/-/links?sort=code", "/-/links?sort=title", "/-/links?state=expired", "/-/links?tag=none",
 		"/-/overview", "/-/link?code=" + code, "/-/settings", "/api/v1/links?sort=url", "/api/v1/tags", "/api/v1/audit", "/api/v1/stats",
 		"/api/v1/links/" + code + "/qr.png", "/rest/v3/short-urls", "/rest/v3/short-urls?orderBy=visits-DESC", "/rest/v3/visits",
-		"/yourls-api.php?action=stats&limit=10&signature=" + key,
+		"/yourls-api.php?action=stats&limit=10&format=xml&signature=" + key,
 	}
 }
 

@@ -28,21 +28,22 @@ func (b *bench) postgres() {
 	check(pgtest.Exec(address, "CHECKPOINT")) // It then reuses its log's files, as a database in service does.
 
 	node, file := b.serveWithKey(address), b.serve(d.db)
-	// Creates go first, before there are clicks for the database to fold.
+	timePage := b.signIn(node, address)
+	var times []string
+	for _, path := range append([]string{"/api/v1/links", "/-/links", "/-/links?q=unicorn"}, otherPages(d.codes[0], node.key)...) {
+		times = append(times, fmt.Sprintf("%.40s %.0f", path, timePage(path).Seconds()*1000))
+	}
+	report("pages, in ms", "%s", strings.Join(times, ", "))
+	// Creates go next, before there are clicks for the database to fold.
 	b.duel("creates, to one INSERT each", node, b.baseline("postgres", empty+"&pool_max_conns=32"), newLinks(64), b.rounds)
 	b.duel("the same, with links and URL index", node, b.baseline("postgres", filled+"&pool_max_conns=32"), newLinks(64), b.rounds)
-	b.duel("redirects, cold cache", node, file, visits(uniform(d.codes), browserHeaders), 1)
+	check(pgtest.Exec(address, "VACUUM ANALYZE"))
+	b.duel("redirects, cold cache", node, file, visits(uniform(d.codes), browserHeaders), 3)
 	cached := d.codes[:min(len(d.codes), 100_000)]
 	for range 3 {
 		b.drive(node, visits(uniform(cached), browserHeaders), new(score))
 	}
 	b.duel("cached redirects, to the file's", node, file, visits(uniform(cached), browserHeaders), 2*b.rounds)
-	timePage := b.signIn(node, address)
-	var times []string
-	for _, path := range append([]string{"/api/v1/links", "/-/links", "/-/links?q=unicorn"}, otherPages(d.codes[0], node.key)...) {
-		times = append(times, fmt.Sprintf("%s %.0f", path, timePage(path).Seconds()*1000))
-	}
-	report("pages, in ms", "%s", strings.Join(times, ", "))
 	report("private memory, peak", "%s", megabytes(node.peak.Load()))
 	b.stopAll()
 

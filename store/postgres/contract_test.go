@@ -18,6 +18,7 @@ func TestDatabase(t *testing.T) {
 		"Exact": testExact, "Spreading": testSpreading, "OutOfOrder": testOutOfOrder, "ReusedTransactions": testReusedTransactions,
 		"Warming": testWarming, "Ranking": testRanking, "Folds": testFolds, "Outages": testOutages, "LostAnswer": testLostAnswer,
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
+		"RestoredDump": testRestoredDump,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

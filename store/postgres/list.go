@@ -111,7 +111,7 @@ func coarseFilter(q *store.Query) *filter {
 		f.and("tags LIKE ?", containing(string(tagText(tag))))
 	}
 	if line, _, _ := strings.Cut(q.Search, "\n"); line != "" {
-		f.and("coalesce(search LIKE ?, by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ?)", slices.Repeat([]any{containing(line)}, 4)...)
+		f.and("(by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ? OR search LIKE ?)", slices.Repeat([]any{containing(line)}, 4)...)
 	}
 	return f
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
+
+	"shorten/store"
 )
 
 // A server's leases double in size, so that a crash of a quiet one wastes little.
@@ -61,10 +63,14 @@ func (s *numbers) grow() int {
 	return s.size
 }
 
+// lease jumps ahead in a database that was restored from a dump, as a file's backup
+// does. A dump keeps neither the ID of a table nor the transaction that wrote a row.
 func (s *numbers) lease(n int) (leased []uint64, err error) {
-	const sql = `UPDATE shorten SET last_number = last_number + $1 WHERE code_secret IS NOT DISTINCT FROM $2 RETURNING last_number`
+	const here = `tableoid || '/' || (SELECT xmin::text FROM shorten_migrations WHERE version = 1)`
+	const sql = `UPDATE shorten SET last_number = last_number + $1 + CASE WHEN home <> ` + here + ` THEN $3::int8 ELSE 0 END, home = ` + here + `
+		WHERE code_secret IS NOT DISTINCT FROM $2 RETURNING last_number`
 	var last uint64
-	err = s.engine.read(s.engine.ctx, brief, sql, []any{n, s.engine.codes.Secret}, []any{&last}, func() error {
+	err = s.engine.read(s.engine.ctx, brief, sql, []any{n, s.engine.codes.Secret, store.RandomJump()}, []any{&last}, func() error {
 		for number := last - uint64(n) + 1; number <= last; number++ {
 			leased = append(leased, number)
 		}

@@ -116,3 +116,23 @@ func testRestoreRefusals(t *testing.T, server *pgtest.Server) {
 	_, err = early.try(store.Link{URL: page})
 	fails(t, "a create with the old secret", err, errReplaced)
 }
+
+func testRestoredDump(t *testing.T, server *pgtest.Server) {
+	original, copied := server.Database(t), server.Database(t)
+	n := serve(t, original)
+	kept := n.add(store.Link{URL: page})
+	ok(t, n.close())
+	dump, err := server.Command("pg_dump", "--format=custom", original).Output()
+	ok(t, err)
+	ok(t, pgtest.Exec(original, "VACUUM (FULL, FREEZE)"))
+	lost := serve(t, original).add(store.Link{URL: page})
+	equal(t, "the next number where nothing was restored", lost.ID, kept.ID+1)
+
+	restore := server.Command("pg_restore", "--dbname", copied)
+	restore.Stdin = bytes.NewReader(dump)
+	ok(t, restore.Run())
+	a, b := serve(t, copied), serve(t, copied)
+	first, second := a.add(store.Link{URL: page}), b.add(store.Link{URL: page})
+	equal(t, "one jump", []any{first.ID > 1<<28, second.ID - first.ID}, []any{true, uint64(firstLease)})
+	equal(t, "visits", []string{a.follow(kept.Code), a.follow(lost.Code)}, []string{page, notFound})
+}

@@ -6,6 +6,7 @@ CREATE TABLE shorten (
     code_length integer NOT NULL,
     code_secret bytea,
     last_number bigint NOT NULL DEFAULT 0,
+    home        text, -- where the last lease found these tables; another means a restored dump
     folded_at   timestamptz NOT NULL DEFAULT now()
 );
 
