@@ -60,15 +60,15 @@ type File struct {
 	log   *slog.Logger
 	jump  uint64 // of the sequence, if the file was opened as a backup
 
-	readers   readers
-	writer    writer
-	leaves    *leafTable
-	visits    atomic.Uint64 // long work makes way for them
-	recent    recentIndex
-	unfolded  clickLogSize
-	folding   sync.Mutex // one fold at a time
-	documents atomic.Pointer[map[string][]byte]
-	documentM sync.Mutex // orders the writes of documents
+	readers          readers
+	writer           writer
+	leaves           *leafTable
+	visits           atomic.Uint64 // long work makes way for them
+	recent           recentIndex
+	unfolded         clickLogSize
+	folding          sync.Mutex // one fold at a time
+	documents        atomic.Pointer[map[string][]byte]
+	editingDocuments sync.Mutex // orders the writes of documents
 
 	wake    chan struct{} // asks for upkeep
 	stop    context.CancelFunc

@@ -30,8 +30,8 @@ func (f *File) Document(_ context.Context, name string, _ bool) ([]byte, error) 
 
 // ModifyDocument implements Engine.
 func (f *File) ModifyDocument(_ context.Context, name string, edit func([]byte) ([]byte, *Change, error)) error {
-	f.documentM.Lock()
-	defer f.documentM.Unlock()
+	f.editingDocuments.Lock()
+	defer f.editingDocuments.Unlock()
 	documents := f.Documents()
 	record, change, err := edit(documents[name])
 	// A server must be able to start on a full disk, with the settings it had.

@@ -18,12 +18,18 @@ const (
 	gramsBytes = 4000 // with its key and checksum, a page
 )
 
+// A gramBit is a place in a filter.
+type gramBit uint16
+
+func (b gramBit) setIn(filter []byte) { filter[b/8] |= 1 << (b % 8) }
+
+func (b gramBit) isIn(filter []byte) bool { return filter[b/8]&(1<<(b%8)) != 0 }
+
 // A gramVisitor is given the bits of a link, or of a query.
-type gramVisitor func(byteIndex uint64, mask byte)
+type gramVisitor func(gramBit)
 
 func (visit gramVisitor) gram(gram uint32) {
-	place := uint64(gram*2654435761) * (8 * gramsBytes) >> 32
-	visit(place/8, 1<<(place%8))
+	visit(gramBit(uint64(gram*2654435761) * (8 * gramsBytes) >> 32))
 }
 
 func (visit gramVisitor) text(text string) {
@@ -55,21 +61,16 @@ func (visit gramVisitor) marks(owner *Owner, tags []string, tagged, deleted, gua
 	mark(guarded, "guarded")
 }
 
-// gramsOf returns the bits that every link has which a query matches.
+// gramsOf returns the bits that all of a query's matches have.
 func gramsOf(q *Query) (grams []gramBit) {
-	visit := gramVisitor(func(i uint64, mask byte) { grams = append(grams, gramBit{i, mask}) })
+	visit := gramVisitor(func(b gramBit) { grams = append(grams, b) })
 	visit.text(q.Search)
 	visit.marks(q.Owner, q.Tags, q.Tagged, q.State == Deleted, q.WantsGuarded())
 	return grams
 }
 
-type gramBit struct {
-	byteIndex uint64
-	mask      byte
-}
-
 func addGrams(filter []byte, l *Link) {
-	visit := gramVisitor(func(i uint64, mask byte) { filter[i] |= mask })
+	visit := gramVisitor(func(b gramBit) { b.setIn(filter) })
 	visit.text(l.SearchText())
 	visit.marks(&l.Owner, l.Tags, len(l.Tags) > 0, l.Deleted, l.Guarded())
 }
@@ -108,5 +109,5 @@ func mayHold(grams *bolt.Bucket, block uint64, wanted []gramBit) bool {
 		return true
 	}
 	filter, ok := unseal(grams.Get(key(block)), block)
-	return !ok || !slices.ContainsFunc(wanted, func(b gramBit) bool { return filter[b.byteIndex]&b.mask == 0 })
+	return !ok || !slices.ContainsFunc(wanted, func(b gramBit) bool { return !b.isIn(filter) })
 }

@@ -140,7 +140,7 @@ func FuzzSieve(f *testing.F) {
 		filter := make([]byte, gramsBytes)
 		addGrams(filter, &l)
 		for _, q := range []Query{{Search: strings.ToLower(search)}, {Search: strings.ToLower(title)}, {Tags: l.Tags}} {
-			lacks := func(b gramBit) bool { return filter[b.byteIndex]&b.mask == 0 }
+			lacks := func(b gramBit) bool { return !b.isIn(filter) }
 			if s := newSieve(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(gramsOf(&q), lacks)) {
 				t.Fatalf("%+v misses %+v", q, l)
 			}
