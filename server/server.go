@@ -67,7 +67,6 @@ func New(st *store.Store, config Config) (_ *Server, err error) {
 		return s, s.ReadBlocklist()
 	}
 	s.block(config.Blocked)
-	s.config.Blocked = nil // or it would stay in memory when the list is read again
 	return s, nil
 }
 

@@ -62,7 +62,6 @@ type File struct {
 
 	readers          readers
 	writer           writer
-	leaves           *leafTable
 	visits           atomic.Uint64 // long work makes way for them
 	recent           recentIndex
 	unfolded         clickLogSize

@@ -16,17 +16,18 @@ import (
 // every page.
 func checkPages(tx *bolt.Tx, leavesToo bool) error {
 	m, branches := mapPages(tx), map[uint64]bool{}
-	err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches, leavesToo))
+	if err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches, leavesToo)); err != nil {
+		return err
+	}
 	for _, name := range buckets() {
-		if err != nil {
-			break
-		}
 		// A small bucket lies within its parent, and has no page.
 		if b := bucket(tx, name); b != nil && b.Root() != 0 {
-			err = m.checkTree(uint64(b.Root()), branches, leavesToo)
+			if err := m.checkTree(uint64(b.Root()), branches, leavesToo); err != nil {
+				return err
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 // checkFreelist guards the next commit, which frees whatever page this one claims to be.
@@ -75,8 +76,11 @@ func (m pageMap) checkTree(root uint64, branches map[uint64]bool, leavesToo bool
 			if err := m.checkSize(p, 0); err != nil {
 				return err
 			}
-			for item := 0; isBranch(id) && item < p.items(); item++ {
-				branches[id], next = true, append(next, p.child(item))
+			if p.flags() == branchFlag {
+				branches[id] = true
+				for item := range p.items() {
+					next = append(next, p.child(item))
+				}
 			}
 		}
 		level = next

@@ -95,10 +95,12 @@ func (t *txn) updateGrams(l *Link) {
 	if !ok {
 		return
 	}
-	filter := bytes.Clone(old)
-	if addGrams(filter, l); l.Purged() {
+	if l.Purged() {
 		t.storeGrams(block)
-	} else if !bytes.Equal(filter, old) {
+		return
+	}
+	filter := bytes.Clone(old)
+	if addGrams(filter, l); !bytes.Equal(filter, old) {
 		t.put(grams, key(block), seal(filter, 0, block))
 	}
 }

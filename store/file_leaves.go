@@ -39,7 +39,7 @@ func (t *leafTable) record(v *view, id uint64) []byte {
 	return recordIn(leaf, id)
 }
 
-// recordIn counts on the numbers in a leaf having no gap, as few do.
+// recordIn finds a link by its distance from the leaf's first. A gap between them is rare, and gives nil.
 func recordIn(leaf page, id uint64) []byte {
 	if leaf.flags() != leafFlag || leaf.items() == 0 {
 		return nil

@@ -150,7 +150,7 @@ func (f *File) Modify(_ context.Context, id uint64, edit func(*Link) (*Change, e
 		if purged = l.Purged() && !old.Purged(); purged {
 			t.eraseHistory(id)
 		}
-		f.leaves.rewritten.Store(uint64(t.tx.ID()))
+		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
 		if t.putLink(&l); change != nil {
 			t.updateGrams(&l)
 		}

@@ -44,7 +44,7 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
 	}
-	f := &File{log: log, leaves: new(leafTable), wake: make(chan struct{}, 1)}
+	f := &File{log: log, wake: make(chan struct{}, 1)}
 	options := boltOptions()
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		f.file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
@@ -64,7 +64,7 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 		}
 		return nil, refuseFile(path, err)
 	}
-	f.readers.db, f.readers.leaves = f.db, f.leaves
+	f.readers.db, f.readers.leaves = f.db, new(leafTable)
 	f.writer.start(f)
 	var ctx context.Context
 	ctx, f.stop = context.WithCancel(context.Background())

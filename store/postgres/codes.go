@@ -19,9 +19,14 @@ type codeKeys struct{ encode.Codec }
 
 func (k codeKeys) key(code string) []byte {
 	if number, ok := k.Number(code); ok {
-		return binary.BigEndian.AppendUint64(make([]byte, 1, 9), number) // No slug starts with a zero.
+		return numberKey(number)
 	}
 	return []byte(code)
+}
+
+// numberKey starts with a zero, as no slug does.
+func numberKey(number uint64) []byte {
+	return binary.BigEndian.AppendUint64(make([]byte, 1, 9), number)
 }
 
 type codeRow struct {

@@ -114,6 +114,7 @@ func (p *plan) commit() error {
 }
 
 // commitIfFree stores a blind plan, unless its look-up would have found something.
+// Its links have only the codes of their numbers.
 func (p *plan) commitIfFree() (stored bool, err error) {
 	const sql = `WITH stored AS (` + insertLinks + `
 			WHERE NOT EXISTS (SELECT FROM links WHERE fingerprint = ANY($2)) AND NOT EXISTS (SELECT FROM codes WHERE key = ANY($14))
@@ -121,7 +122,7 @@ func (p *plan) commitIfFree() (stored bool, err error) {
 		INSERT INTO codes (link, key, domain) SELECT unnest($1), unnest($14), unnest($15::int8[]) WHERE EXISTS (SELECT FROM stored)`
 	sortLinkRows(p.rows)
 	args := append(linkArrays(p.rows),
-		column(p.rows, func(r linkRow) []byte { return p.codec.key(r.Code) }), column(p.rows, func(r linkRow) int64 { return int64(r.Domain) }))
+		column(p.rows, func(r linkRow) []byte { return numberKey(r.ID) }), column(p.rows, func(r linkRow) int64 { return int64(r.Domain) }))
 	err = p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
 		result, err := pool.Exec(ctx, sql, args...)
 		stored = result.RowsAffected() > 0
