@@ -24,6 +24,7 @@ func (b *bench) postgres() {
 	check(pgtest.Exec(empty, insertTable))
 	check(pgtest.Exec(filled, fmt.Sprintf(`%s; INSERT INTO links (url) SELECT '%s' || n FROM generate_series(1, %d) n;
 		CREATE UNIQUE INDEX ON links (hashtextextended(url, 0))`, insertTable, destination(0), b.links)))
+	check(pgtest.Exec(filled, "VACUUM ANALYZE"))
 	check(pgtest.Exec(address, "VACUUM ANALYZE"))
 	check(pgtest.Exec(address, "CHECKPOINT")) // It then reuses its log's files, as a database in service does.
 
