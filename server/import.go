@@ -55,7 +55,7 @@ func (s *Server) Import(ctx context.Context, who Caller, file io.Reader, o Impor
 		return api.ImportReport{}, err
 	}
 	job := importJob{Server: s, who: who, progress: progress, create: s.store.Create}
-	job.report = api.ImportReport{Format: source.Format(), DryRun: o.DryRun, Problems: []api.RowProblem{}}
+	job.report = api.ImportReport{Format: source.Format(), DryRun: o.DryRun, Problems: []api.RowProblem{}, Warnings: []api.RowProblem{}, Unused: []api.UnusedColumn{}}
 	if o.DryRun {
 		rehearsal, err := s.store.Rehearse()
 		if err != nil {

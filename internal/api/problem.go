@@ -12,6 +12,7 @@ type Problem struct {
 	Detail     string `json:"detail"`
 	Field      string `json:"field,omitempty"`
 	RetryAfter int    `json:"-"` // seconds; it travels as a header
+	Advised
 }
 
 func (p *Problem) Error() string { return p.Detail }
