@@ -10,7 +10,7 @@ import (
 )
 
 func showKey(k store.Key) api.Key {
-	return api.Key{Name: k.Name, Role: k.Role, CreatedAt: k.CreatedAt, LastUsedAt: orNil(k.LastUsedAt)}
+	return api.Key{ID: k.ID, Name: k.Name, Role: k.Role, YOURLS: k.Signing, CreatedAt: k.CreatedAt, LastUsedAt: orNil(k.LastUsedAt)}
 }
 
 // Keys lists the keys.
@@ -31,7 +31,11 @@ func (s *Server) AddKey(ctx context.Context, who Caller, request api.NewKey) (ap
 	if err := who.Need(); err != nil {
 		return api.Key{}, err
 	}
-	stored, secret, err := s.store.AddKey(ctx, who.Actor, request.Name, cmp.Or(request.Role, store.RoleCreate))
+	add := s.store.AddKey
+	if request.YOURLS {
+		add = s.store.AddSigningKey
+	}
+	stored, secret, err := add(ctx, who.Actor, request.Name, cmp.Or(request.Role, store.RoleCreate))
 	if err != nil {
 		return api.Key{}, err
 	}
@@ -40,12 +44,13 @@ func (s *Server) AddKey(ctx context.Context, who Caller, request api.NewKey) (ap
 	return key, nil
 }
 
-// RevokeKey ends a key at once.
-func (s *Server) RevokeKey(ctx context.Context, who Caller, name string) error {
+// RevokeKey ends a key at once. It is refused if the key of that name has
+// another ID, unless id is 0.
+func (s *Server) RevokeKey(ctx context.Context, who Caller, name string, id uint64) error {
 	if err := who.Need(); err != nil {
 		return err
 	}
-	return s.store.RevokeKey(ctx, who.Actor, name)
+	return s.store.RevokeKeyWithID(ctx, who.Actor, name, id)
 }
 
 // Login returns a link that signs one browser in with the caller's rights.
@@ -78,7 +83,7 @@ func (h *Handler) postKey(w http.ResponseWriter, r *http.Request, who Caller) er
 }
 
 func (h *Handler) deleteKey(w http.ResponseWriter, r *http.Request, who Caller) error {
-	return replyNothing(w, h.RevokeKey(r.Context(), who, r.PathValue("name")))
+	return replyNothing(w, h.RevokeKey(r.Context(), who, r.PathValue("name"), 0))
 }
 
 func (h *Handler) postLogin(w http.ResponseWriter, r *http.Request, who Caller) error {

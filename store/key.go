@@ -18,12 +18,13 @@ const (
 	MaxKeyName = 64
 )
 
-// A Key is an API key, without the secret itself.
+// A Key is an API key, without its secret.
 type Key struct {
 	ID         uint64    `json:"id"` // never used twice, so that a new key inherits no links
 	Name       string    `json:"name"`
 	Role       Role      `json:"role"`
 	Hash       string    `json:"hash"`
+	Signing    bool      `json:"signing,omitempty"` // whether the keyring holds its secret
 	CreatedAt  time.Time `json:"created_at"`
 	LastUsedAt time.Time `json:"last_used_at,omitzero"` // to the minute
 }
@@ -31,6 +32,17 @@ type Key struct {
 type keyring struct {
 	LastID uint64 `json:"last_id"`
 	Keys   []Key  `json:"keys"`
+
+	// Secrets holds the secrets of the signing keys by their IDs. They are kept
+	// apart so that no Key that leaves the store can carry one.
+	Secrets map[uint64]string `json:"secrets,omitempty"`
+}
+
+func (r *keyring) keepSecret(id uint64, secret string) {
+	if r.Secrets == nil {
+		r.Secrets = map[uint64]string{}
+	}
+	r.Secrets[id] = secret
 }
 
 func (k *Key) actor() Actor {
@@ -61,13 +73,29 @@ func (s *Store) Keys(ctx context.Context) ([]Key, error) {
 	return slices.Clone(ring.Keys), err
 }
 
-// AddKey makes a key, and returns its secret for the only time.
+// AddKey makes a key, and returns its secret for the only time. Only a hash of
+// the secret is stored.
 func (s *Store) AddKey(ctx context.Context, who Actor, name string, role Role) (Key, string, error) {
-	if err := validateKey(name, role); err != nil {
+	return s.addKey(ctx, who, Key{Name: name, Role: role})
+}
+
+// AddSigningKey is like AddKey, but stores the secret itself, so that signatures
+// made with it can be checked. Whoever reads the data can use such a key, so its
+// role must be RoleCreate.
+func (s *Store) AddSigningKey(ctx context.Context, who Actor, name string, role Role) (Key, string, error) {
+	if role != RoleCreate {
+		return Key{}, "", Invalid("role", "a key for YOURLS's timed signatures must have the role create, because the data holds its secret")
+	}
+	return s.addKey(ctx, who, Key{Name: name, Role: role, Signing: true})
+}
+
+func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, error) {
+	name := key.Name
+	if err := validateKey(name, key.Role); err != nil {
 		return Key{}, "", err
 	}
 	secret := newSecret()
-	key := Key{Name: name, Role: role, Hash: hashSecret(secret), CreatedAt: second(now())}
+	key.Hash, key.CreatedAt = hashSecret(secret), second(now())
 	err := s.keys.modify(ctx, func(ring *keyring) (*Change, error) {
 		if slices.ContainsFunc(ring.Keys, func(k Key) bool { return k.Name == name }) {
 			return nil, &Refusal{ErrConflict, "name", "a key named " + name + " exists"}
@@ -78,6 +106,9 @@ func (s *Store) AddKey(ctx context.Context, who Actor, name string, role Role) (
 		ring.LastID++
 		key.ID = ring.LastID
 		ring.Keys = append(ring.Keys, key)
+		if key.Signing {
+			ring.keepSecret(key.ID, secret)
+		}
 		return &Change{At: now(), By: who.Name, Action: ActionAddKey, Key: name}, nil
 	})
 	return key, secret, err
@@ -100,11 +131,21 @@ func validateKey(name string, role Role) error {
 
 // RevokeKey ends a key, and the sign-ins that were made with it.
 func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
+	return s.RevokeKeyWithID(ctx, who, name, 0)
+}
+
+// RevokeKeyWithID is like RevokeKey, but spares a key that took the name after
+// the caller saw the key with this ID. The ID 0 matches any key.
+func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id uint64) error {
 	return s.keys.modify(ctx, func(ring *keyring) (*Change, error) {
 		i := slices.IndexFunc(ring.Keys, func(k Key) bool { return k.Name == name })
 		if i < 0 {
 			return nil, Refuse(ErrNotFound, "no key is named %.80q", name)
 		}
+		if id != 0 && ring.Keys[i].ID != id {
+			return nil, Refuse(ErrConflict, "that key was revoked already; the key that is now named %q is a newer one, and was kept", name)
+		}
+		delete(ring.Secrets, ring.Keys[i].ID)
 		ring.Keys = slices.Delete(ring.Keys, i, i+1)
 		return &Change{At: now(), By: who.Name, Action: ActionRevokeKey, Key: name}, nil
 	})

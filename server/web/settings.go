@@ -68,7 +68,7 @@ func (c *call) changeKeys() error {
 		return err
 	}
 	if values.Has("revoke") {
-		if err := c.srv.RevokeKey(c.r.Context(), c.who, values.Get("revoke")); err != nil {
+		if err := c.srv.RevokeKey(c.r.Context(), c.who, values.Get("revoke"), 0); err != nil {
 			return err
 		}
 		return c.redirect("/-/settings", url.Values{"done": {"revoke"}})
