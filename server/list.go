@@ -17,11 +17,14 @@ import (
 	"shorten/store"
 )
 
-// A linkCursor remembers its order, since a position means nothing in another.
+// A linkCursor leads to the page beside a position. It remembers its order,
+// since a position means nothing in another. With no position it leads to the
+// first page, or backward to the last.
 type linkCursor struct {
-	Sort    store.Sort `json:"s"`
-	Reverse bool       `json:"r,omitempty"`
-	store.Position
+	Sort     store.Sort `json:"s"`
+	Reverse  bool       `json:"r,omitempty"`
+	Backward bool       `json:"b,omitempty"`
+	*store.Position
 }
 
 // Links returns a page of the links that the caller may see.
@@ -30,18 +33,72 @@ func (s *Server) Links(ctx context.Context, who Caller, request api.LinkQuery) (
 	if err != nil {
 		return api.LinkPage{}, err
 	}
-	limit := q.Limit
-	q.Limit++
-	links, err := s.store.List(ctx, q)
-	page := api.LinkPage{Links: make([]api.Link, 0, len(links))}
-	if len(links) > limit {
-		links = links[:limit]
-		page.Next = writeCursor(linkCursor{q.Sort, q.Reverse, links[limit-1].Position(q.Sort)})
+	if request.Cursor == "" {
+		return s.firstPage(ctx, q)
 	}
+	var cursor linkCursor
+	if !readCursor(request.Cursor, &cursor) || cursor.Sort != q.Sort || cursor.Reverse != q.Reverse {
+		return api.LinkPage{}, errBadCursor
+	}
+	if cursor.Backward {
+		return s.pageBefore(ctx, q, cursor.Position)
+	}
+	q.After = cursor.Position
+	links, more, err := s.store.Page(ctx, q)
+	return s.showPage(q, links, true, more), err
+}
+
+func (s *Server) firstPage(ctx context.Context, q store.Query) (api.LinkPage, error) {
+	links, more, err := s.store.Page(ctx, q)
+	return s.showPage(q, links, false, more), err
+}
+
+// pageBefore returns the page that ends before a position, or else the last one.
+func (s *Server) pageBefore(ctx context.Context, q store.Query, end *store.Position) (api.LinkPage, error) {
+	backward := q
+	backward.Reverse, backward.After = !q.Reverse, end
+	links, more, err := s.store.Page(ctx, backward)
+	if err != nil {
+		return api.LinkPage{}, err
+	}
+	if !more { // The first page is the same, and full, however it is reached.
+		return s.firstPage(ctx, q)
+	}
+	slices.Reverse(links)
+	return s.showPage(q, links, true, end != nil), nil
+}
+
+// showPage gives a page its cursors. A page whose links have all gone lies
+// beyond the end of the list, so it leads back to the last page.
+func (s *Server) showPage(q store.Query, links []store.Link, hasPrevious, hasNext bool) api.LinkPage {
+	page := api.LinkPage{Links: make([]api.Link, len(links))}
 	for i := range links {
-		page.Links = append(page.Links, s.show(&links[i]))
+		page.Links[i] = s.show(&links[i])
 	}
-	return page, err
+	var first, last *store.Position
+	if len(links) > 0 {
+		first, last = new(links[0].Position(q.Sort)), new(links[len(links)-1].Position(q.Sort))
+	}
+	if hasPrevious {
+		page.Previous = writeCursor(linkCursor{Sort: q.Sort, Reverse: q.Reverse, Backward: true, Position: first})
+	}
+	if hasNext {
+		page.Next = writeCursor(linkCursor{Sort: q.Sort, Reverse: q.Reverse, Position: last})
+	}
+	return page
+}
+
+// CountLinks counts the links that Links would list on all its pages. So as to
+// cost no more than one page, it may stop early: unless exact is set, there are
+// more links than count.
+func (s *Server) CountLinks(ctx context.Context, who Caller, request api.LinkQuery) (count int, exact bool, err error) {
+	q, err := s.query(who, request)
+	if err != nil {
+		return 0, false, err
+	}
+	q.Sort, q.Reverse, q.Limit = store.Newest, false, api.MaxLimit
+	links, more, err := s.store.Page(ctx, q)
+	return len(links), !more, err
 }
 
 func (s *Server) query(who Caller, request api.LinkQuery) (q store.Query, err error) {
@@ -68,13 +125,6 @@ func (s *Server) query(who Caller, request api.LinkQuery) (q store.Query, err er
 		return q, store.Invalid("sort", "unknown sort %.40q; use oldest or one of %v, with a minus to reverse it", request.Sort, store.Sorts())
 	case q.State != "" && q.State != store.AnyState && !slices.Contains(store.States(), q.State):
 		return q, store.Invalid("state", "unknown state %.40q; use all or one of %v", q.State, store.States())
-	}
-	if request.Cursor != "" {
-		var c linkCursor
-		if !readCursor(request.Cursor, &c) || c.Sort != q.Sort || c.Reverse != q.Reverse {
-			return q, errBadCursor
-		}
-		q.After = &c.Position
 	}
 	q.Limit, err = pageSize(request.Limit)
 	return q, err

@@ -86,6 +86,16 @@ func (s *Store) List(ctx context.Context, q Query) ([]Link, error) {
 	return s.engine.List(ctx, q)
 }
 
+// Page is List for a reader who pages: it also says whether more links follow.
+func (s *Store) Page(ctx context.Context, q Query) (links []Link, more bool, err error) {
+	q.Limit++
+	links, err = s.List(ctx, q)
+	if err != nil || len(links) < q.Limit {
+		return links, false, err
+	}
+	return links[:len(links)-1], true, nil
+}
+
 // Count returns the number of links that are not deleted, and their clicks.
 func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error) {
 	for l, err := range s.All(ctx, Query{State: Deleted, Sort: Newest}) {

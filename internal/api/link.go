@@ -46,12 +46,6 @@ type Ref struct {
 	Domain, Code string
 }
 
-// LinkPage is one page of a list. Next is the cursor of the following page, if any.
-type LinkPage struct {
-	Links []Link `json:"links"`
-	Next  string `json:"next"`
-}
-
 // An Outcome is what became of one link of a batch.
 type Outcome struct {
 	Link    *Link    `json:"link,omitempty"`

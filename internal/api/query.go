@@ -30,6 +30,14 @@ func (q LinkQuery) Values() url.Values {
 	return v
 }
 
+// A LinkPage is one page of a list, with the cursors of its neighbours. Previous
+// is empty on the first page, and Next on the last.
+type LinkPage struct {
+	Links    []Link `json:"links"`
+	Next     string `json:"next"`
+	Previous string `json:"previous"`
+}
+
 // A StatsQuery selects a period. From and To are instants, dates, of which To
 // includes the whole day, or spans before now.
 type StatsQuery struct {
