@@ -31,8 +31,10 @@ type Engine interface {
 
 	// Insert stores new links in order, and gives each its ID. A link with no
 	// Code gets, as Code and Generated, that of the next number whose code no
-	// link has. A link is left out, with a Clash at its index, if another in its
-	// domain Has one of its codes, or if it Repeats one. After an error any of
+	// link has. A link is left out, with a Clash at its index, if another has its
+	// Origin, if it Repeats one that it MayReuse, or if another in its domain Has
+	// one of its codes. Only the last kind of Clash has a Code. A link that Repeats
+	// one that it may not reuse is stored as not Reusable. After an error any of
 	// the links may be stored.
 	Insert(ctx context.Context, links []*Link) ([]*Clash, error)
 	// Clashes returns the stored links that would keep each link out of an Insert.

@@ -15,7 +15,7 @@ import (
 )
 
 // FormatVersion is the version of the data file that this program writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // The buckets of the file; docs/architecture.md describes them. Numbers in keys
 // are big-endian.
@@ -59,6 +59,8 @@ type File struct {
 	codec encode.Codec
 	log   *slog.Logger
 	jump  uint64 // of the sequence, if the file was opened as a backup
+
+	outdated bool // the file still has an older format; once it is open, only the writer looks
 
 	readers          readers
 	writer           writer

@@ -7,9 +7,9 @@ import (
 	"slices"
 )
 
-// The index leads from the hash of a slug, or from a fingerprint, to the links
-// that may have it. It is only a hint, always checked against the record, so
-// nothing is ever removed from it.
+// The index leads from the hash of a slug, a fingerprint or an origin to the
+// links that may have it. It is only a hint, always checked against the record,
+// so nothing is ever removed from it.
 //
 // The first two bytes of a hash choose a shard, which is one value: a run of
 // entries, each the next four bytes and a link's ID. One random page for every
@@ -52,8 +52,8 @@ func readID(b []byte) uint64 {
 	return uint64(binary.BigEndian.Uint16(b))<<32 | uint64(binary.BigEndian.Uint32(b[2:]))
 }
 
-// fingerprintBit keeps the two kinds in shards of their own. Every new code and
-// every miss is looked for among the slugs, which are often few.
+// fingerprintBit keeps fingerprints and origins out of the slugs' shards. Every
+// new code and every miss is looked for among the slugs, which are often few.
 const fingerprintBit = 0x80
 
 func slugKey(slug string) indexKey {
@@ -68,10 +68,19 @@ func fingerprintKey(l *Link) indexKey {
 	return indexKey(sum[:])
 }
 
-// indexKeys appends the keys of a link: its slugs', then its fingerprint's.
+func originKey(origin string) indexKey {
+	sum := sha256.Sum256([]byte(origin))
+	sum[0] |= fingerprintBit
+	return indexKey(sum[:])
+}
+
+// indexKeys appends the keys of a link. That of its fingerprint comes last.
 func indexKeys(keys []indexKey, l *Link) []indexKey {
 	for _, slug := range l.Slugs() {
 		keys = append(keys, slugKey(slug))
+	}
+	if l.Origin != "" {
+		keys = append(keys, originKey(l.Origin))
 	}
 	if l.Reusable {
 		keys = append(keys, fingerprintKey(l))

@@ -56,7 +56,7 @@ func checkFormat(tx *bolt.Tx, thorough bool) error {
 	if bucket(tx, bucketMeta) == nil {
 		return errors.New("it is another program's database, not a shorten data file")
 	}
-	if version := meta(tx, metaVersion); version != FormatVersion {
+	if version := meta(tx, metaVersion); version < oldestFormat || version > FormatVersion {
 		return fmt.Errorf("it has format %d, from a newer version of shorten; this one reads format %d", version, FormatVersion)
 	}
 	return nil

@@ -36,8 +36,11 @@ func (f *File) Clashes(_ context.Context, links []*Link) ([]*Clash, error) {
 	for i, l := range links {
 		var clash Clash
 		err := ErrNotFound
-		if l.Reusable {
-			err = f.findIndexed(fingerprintKey(l), &clash.Holder, func() bool { return l.Repeats(&clash.Holder) })
+		if l.Origin != "" {
+			err = f.findIndexed(originKey(l.Origin), &clash.Holder, func() bool { return clash.Holder.Origin == l.Origin })
+		}
+		if l.Reusable && errors.Is(err, ErrNotFound) {
+			err = f.findIndexed(fingerprintKey(l), &clash.Holder, func() bool { return l.Repeats(&clash.Holder) && l.MayReuse(&clash.Holder) })
 		}
 		for _, slug := range l.Slugs() {
 			if errors.Is(err, ErrNotFound) {
@@ -85,10 +88,21 @@ func (f *File) insert(t *txn, l *Link) *Clash {
 	if l.ID = 0; l.Code == l.Generated { // A commit that is tried again starts afresh.
 		l.Code, l.Generated = "", ""
 	}
+	if l.Origin != "" {
+		sameOrigin := func(old *Link) bool { return old.Origin == l.Origin }
+		if clash := f.clash(t, nil, originKey(l.Origin), "", sameOrigin); clash != nil {
+			return clash
+		}
+	}
 	keys := indexKeys(make([]indexKey, 0, 2), l)
 	if l.Reusable {
 		if clash := f.clash(t, nil, keys[len(keys)-1], "", l.Repeats); clash != nil {
-			return clash
+			if l.MayReuse(&clash.Holder) {
+				return clash
+			}
+			// Many rows with one URL must not pile up under one key of the index.
+			l.Reusable, l.Renews = false, false
+			keys = keys[:len(keys)-1]
 		}
 	}
 	for _, slug := range l.Slugs() {

@@ -39,7 +39,8 @@ func CreateFile(path string, codes Codes) error {
 	return publish(draft.Name(), path)
 }
 
-// OpenFile opens a data file. A file that it refuses is left untouched.
+// OpenFile opens a data file, and migrates one of an older format. A file
+// that it refuses is left untouched.
 func OpenFile(path string, log *slog.Logger) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
@@ -66,6 +67,10 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 	}
 	f.readers.db, f.readers.leaves = f.db, new(leafTable)
 	f.writer.start(f)
+	if err := f.migrateAtOpen(); err != nil {
+		f.writer.stop()
+		return nil, errors.Join(refuseFile(path, err), f.db.Close())
+	}
 	var ctx context.Context
 	ctx, f.stop = context.WithCancel(context.Background())
 	f.stopped.Go(func() { f.upkeep(ctx) })
@@ -95,6 +100,7 @@ func (f *File) load(tx *bolt.Tx) (err error) {
 	if meta(tx, metaCopy) != 0 {
 		f.jump = RandomJump()
 	}
+	f.outdated = meta(tx, metaVersion) < FormatVersion
 	readAhead(tx)
 	f.recent.replayed = make(chan struct{})
 	f.unfolded.measure(tx)

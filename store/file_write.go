@@ -142,6 +142,11 @@ func (f *File) commit(batch []job) {
 	f.readers.suspend()
 	err := guard(func() error {
 		return f.db.Update(func(tx *bolt.Tx) error {
+			if f.outdated {
+				if err := migrate(tx); err != nil {
+					return err
+				}
+			}
 			links := appending(tx, bucketLinks)
 			t, outcome := &txn{view: view{tx: tx, pages: mapPages(tx), links: links.Cursor()}, linkBucket: links}, errAllRefused
 			for i, j := range batch {
@@ -159,6 +164,9 @@ func (f *File) commit(batch []job) {
 		})
 	})
 	f.readers.resume()
+	if err == nil {
+		f.outdated = false
+	}
 	if errors.Is(err, ErrDamaged) && len(batch) > 1 {
 		// One job met a damaged page. The others may not need it.
 		for i := range batch {

@@ -64,6 +64,13 @@ type Link struct {
 	Renews   bool   // ExpiresAt is the server's default, which reuse renews
 	Deleted  bool
 
+	// Origin identifies the imported row that made the link, if one did. It is
+	// a short, opaque hash. No two links have the same, and it never changes.
+	Origin string
+	// UnknownFields holds what a later version has added to the record, so that
+	// an edit by this version keeps it.
+	UnknownFields string
+
 	// Total starts at Imported and is kept apart from the record. Engine.List
 	// and Store.Get fill it in.
 	Total Clicks
@@ -153,11 +160,16 @@ func (l *Link) Fingerprint() [sha256.Size]byte {
 	return sha256.Sum256(b)
 }
 
-// Repeats reports whether the new link l asks for what old already is, so
-// that old is the answer.
+// Repeats reports whether the new link l asks for what old already is.
 func (l *Link) Repeats(old *Link) bool {
 	lapsed := old.Renews && old.State(l.AddedAt) != Active
 	return l.Reusable && old.Reusable && !lapsed && l.Fingerprint() == old.Fingerprint()
+}
+
+// MayReuse reports whether old, which l Repeats, can stand for l. Two imported
+// rows stay two links, each with its own clicks.
+func (l *Link) MayReuse(old *Link) bool {
+	return l.Origin == "" || old.Origin == "" || l.Origin == old.Origin
 }
 
 // Clone returns a copy whose lists may be changed freely.

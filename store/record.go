@@ -8,8 +8,9 @@ import (
 )
 
 // A link's record is a byte of flags, the fields that every link has, the
-// groups that the flags announce, and a checksum. Numbers are varints, and
-// text has its length in front.
+// groups that the flags announce, tagged fields, and a checksum. Numbers are
+// varints, and text has its length in front. The flags are all used, so a new
+// field gets a tag in record_fields.go.
 const (
 	flagReusable = 1 << iota
 	flagRenews
@@ -44,7 +45,7 @@ func (l *Link) AppendRecord(b []byte) []byte {
 	if options {
 		b = appendOptions(b, &l.Options)
 	}
-	return seal(b, start, l.ID)
+	return seal(l.appendTaggedFields(b), start, l.ID)
 }
 
 // lowersToASCII looks for the two letters whose lower cases are i and k.
@@ -103,7 +104,7 @@ func (l *Link) readBody(id uint64, body string) error {
 			l.Rules = append(l.Rules, rule)
 		}
 	}
-	if !r.done() {
+	if r.failed || !l.readTaggedFields(r.rest) {
 		return damaged("link number %d is malformed", id)
 	}
 	return nil

@@ -70,7 +70,7 @@ func (e *Engine) insertAll(jobs []*insertion) error {
 // batch got in between, a unique index refuses the write, and it starts over.
 // Ordinary links seldom meet anything, so their first attempt skips the read.
 func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
-	unusual := func(l *store.Link) bool { return len(l.Slugs()) > 0 || l.Imported != store.Clicks{} }
+	unusual := func(l *store.Link) bool { return len(l.Slugs()) > 0 || l.Origin != "" || l.Imported != store.Clicks{} }
 	for blind := !slices.ContainsFunc(links, unusual); ; blind = false {
 		p := e.newPlan(links, blind)
 		clashes, err := p.decide()

@@ -17,6 +17,7 @@ type plan struct {
 	offers        []offer
 	byCode        map[string][]*store.Link // stored links, and those in rows
 	byFingerprint map[int64]*store.Link
+	byOrigin      map[string]*store.Link
 	rows          []linkRow
 	superseded    []uint64 // stored links whose fingerprint a new one takes over
 }
@@ -29,7 +30,7 @@ type offer struct {
 
 func (e *Engine) newPlan(links []*store.Link, blind bool) *plan {
 	return &plan{
-		Engine: e, links: links, blind: blind,
+		Engine: e, links: links, blind: blind, byOrigin: map[string]*store.Link{},
 		byCode: make(map[string][]*store.Link, len(links)), byFingerprint: make(map[int64]*store.Link, len(links)),
 	}
 }
@@ -48,6 +49,9 @@ func (p *plan) survey(offers int) ([]int64, error) {
 			fingerprints[i] = fingerprint(l)
 			sought = append(sought, fingerprints[i])
 		}
+	}
+	if err := p.lookUpOrigins(); err != nil {
+		return nil, err
 	}
 	return fingerprints, p.lookUp(offers, slugs, sought)
 }
@@ -98,7 +102,10 @@ func (p *plan) lookUp(n int, codes []string, fingerprints []int64) error {
 }
 
 func (p *plan) clash(row linkRow) *store.Clash {
-	if old := p.byFingerprint[row.fingerprint]; old != nil && row.Repeats(old) {
+	if old := p.byOrigin[row.Origin]; old != nil {
+		return &store.Clash{Holder: old.Clone()}
+	}
+	if old := p.byFingerprint[row.fingerprint]; old != nil && row.Repeats(old) && row.MayReuse(old) {
 		return &store.Clash{Holder: old.Clone()}
 	}
 	for _, slug := range row.Slugs() {
@@ -134,6 +141,13 @@ func (p *plan) number(l *store.Link) error {
 func (p *plan) add(row linkRow) {
 	for _, code := range row.Codes() {
 		p.byCode[code] = append(p.byCode[code], row.Link)
+	}
+	if row.Origin != "" {
+		p.byOrigin[row.Origin] = row.Link
+	}
+	if old := p.byFingerprint[row.fingerprint]; old != nil && row.Repeats(old) {
+		// The old link has another origin, and goes on answering repeated requests.
+		row.Reusable, row.Renews, row.fingerprint = false, false, 0
 	}
 	if row.fingerprint != 0 {
 		if old := p.byFingerprint[row.fingerprint]; old != nil {

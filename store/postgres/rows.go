@@ -93,6 +93,7 @@ func queueLinks(batch *pgx.Batch, k codeKeys, rows []linkRow) {
 		codes = k.appendRows(codes, row.Link, row.Codes())
 	}
 	queueCodes(batch, codes)
+	queueOrigins(batch, rows)
 }
 
 // queueLinkUpdate stores a changed link, which can lose its fingerprint but not gain one.

@@ -26,6 +26,7 @@ func Run(t *testing.T, harness Harness) {
 		"DeleteAndUndo": testDeleteAndUndo, "Purge": testPurge, "Audit": testAudit, "Spend": testSpend,
 		"List": testList, "ForgivingLookUp": testForgivingLookUp, "Clicks": testClicks, "Zones": testZones,
 		"Keys": testKeys, "Logins": testLogins, "Settings": testSettings,
+		"Origins": testOrigins, "ConcurrentOrigins": testConcurrentOrigins,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, harness, store.Codes{})) })
 	}

@@ -1,0 +1,13 @@
+-- Records may now end in tagged fields. Those of schema 1 stay valid as they are.
+
+-- The imported rows that have made a link. A link keeps its origin for good.
+CREATE TABLE origins (
+    origin bytea PRIMARY KEY,
+    link   bigint NOT NULL
+);
+
+-- Once a table is in a publication, PostgreSQL refuses to delete or update its
+-- rows unless it has a replica identity. These three have no primary key.
+ALTER TABLE clicks REPLICA IDENTITY FULL;
+ALTER TABLE tallies REPLICA IDENTITY FULL;
+ALTER TABLE notices REPLICA IDENTITY FULL;
