@@ -1,0 +1,155 @@
+//go:build unix
+
+package once_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"shorten/internal/once"
+	"shorten/internal/testbed"
+	"shorten/store"
+	"shorten/store/postgres"
+	"shorten/store/postgres/pgtest"
+)
+
+type guards = [2]*once.Guard[string]
+
+func options(keep time.Duration) once.Options[string] {
+	return once.Options[string]{Keep: keep, Timeout: time.Minute, Capacity: 1000}
+}
+
+func alone(_ *testing.T, keep time.Duration) guards {
+	g := once.New(options(keep))
+	return guards{g, g}
+}
+
+func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, stores [2]*store.Store) {
+	t.Helper()
+	log := slog.New(slog.DiscardHandler)
+	for i := range nodes {
+		engine, err := postgres.Open(t.Context(), database, postgres.Options{Codes: new(store.NewCodes(6)), Serve: true, Log: log})
+		if err == nil {
+			stores[i], err = store.New(engine, log)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = stores[i].Close() })
+		o := options(keep)
+		o.Receipts = stores[i].Receipts("tests")
+		nodes[i] = once.New(o)
+	}
+	return nodes, stores
+}
+
+func newKey() once.Key { return once.NewKey(once.NewToken()) }
+
+func returning(result string, err error) func(context.Context) (string, error) {
+	return func(context.Context) (string, error) { return result, err }
+}
+
+func expect(t *testing.T, want string) func(string, error) {
+	return func(got string, err error) {
+		t.Helper()
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("%v (-want +got):\n%s", err, diff)
+		}
+	}
+}
+
+func TestAlone(t *testing.T) { testGuards(t, alone) }
+
+func TestCluster(t *testing.T) {
+	pg := pgtest.New(t)
+	testGuards(t, func(t *testing.T, keep time.Duration) guards {
+		nodes, _ := cluster(t, pg.Database(t), keep)
+		return nodes
+	})
+	t.Run("a flood fills a bounded list, which holds no secret, and stops nobody", func(t *testing.T) {
+		nodes, stores := cluster(t, pg.Database(t), time.Hour)
+		early, late := newKey(), newKey()
+		expect(t, "sesame")(nodes[0].Do(t.Context(), early, returning("sesame", nil)))
+		stored := func() string {
+			record, err := stores[1].Engine().Document(t.Context(), "receipts of tests", true)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return string(record)
+		}
+		for range store.MaxReceipts {
+			_, _ = nodes[0].Do(t.Context(), early, returning("again", nil))
+			_, _ = nodes[0].Do(t.Context(), newKey(), returning("", errors.New("refused")))
+		}
+		full := stored()
+		expect(t, "late")(nodes[0].Do(t.Context(), late, returning("late", nil)))
+		expect(t, "late")(nodes[0].Do(t.Context(), late, returning("again", nil)))
+		expect(t, "sesame")(nodes[1].Do(t.Context(), early, returning("again", nil)))
+		if stored() != full || strings.Count(full, `"id"`) != store.MaxReceipts || strings.Contains(full, "sesame") {
+			t.Errorf("the list is %q", stored())
+		}
+	})
+	t.Run("work with a result too large to share is still done once", func(t *testing.T) {
+		nodes, _ := cluster(t, pg.Database(t), time.Hour)
+		key, large := newKey(), strings.Repeat("x", 10_000)
+		expect(t, large)(nodes[0].Do(t.Context(), key, returning(large, nil)))
+		if got, err := nodes[1].Do(t.Context(), key, returning("again", nil)); !errors.Is(err, store.ErrConflict) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	})
+}
+
+func testGuards(t *testing.T, start func(*testing.T, time.Duration) guards) {
+	t.Run("requests at once share one result, though the first has left", func(t *testing.T) {
+		nodes, key := start(t, time.Hour), newKey()
+		first, leave := context.WithCancel(t.Context())
+		defer leave()
+		var runs atomic.Int32
+		var others sync.WaitGroup
+		var work func(context.Context) (string, error)
+		work = func(ctx context.Context) (string, error) {
+			if runs.Add(1) > 1 {
+				return "again", nil
+			}
+			leave()
+			for i := range 8 {
+				others.Go(func() { expect(t, "first")(nodes[i%2].Do(t.Context(), key, work)) })
+			}
+			time.Sleep(50 * time.Millisecond)
+			return "first", ctx.Err()
+		}
+		expect(t, "first")(nodes[0].Do(first, key, work))
+		others.Wait()
+		expect(t, "first")(nodes[1].Recall(t.Context(), key))
+	})
+	t.Run("a failure, another form and a form with no token are not repetitions", func(t *testing.T) {
+		nodes, token := start(t, time.Hour), once.NewToken()
+		key := once.NewKey(token, "a", "b")
+		_, _ = nodes[0].Do(t.Context(), key, returning("", errors.New("refused")))
+		if _, err := nodes[1].Recall(t.Context(), key); !errors.Is(err, once.ErrUnknown) {
+			t.Errorf("recalled a failure: %v", err)
+		}
+		for _, key := range []once.Key{key, once.NewKey(token, "ab"), once.NewKey(once.NewToken(), "a", "b"), once.NewKey("x"), once.NewKey("x")} {
+			fresh := once.NewToken()
+			expect(t, fresh)(nodes[1].Do(t.Context(), key, returning(fresh, nil)))
+		}
+	})
+	t.Run("a result is forgotten", func(t *testing.T) {
+		nodes, key := start(t, 50*time.Millisecond), newKey()
+		expect(t, "first")(nodes[0].Do(t.Context(), key, returning("first", nil)))
+		for _, node := range nodes {
+			testbed.Eventually(t, "the result expires", func() bool {
+				_, err := node.Recall(t.Context(), key)
+				return errors.Is(err, once.ErrUnknown)
+			})
+		}
+	})
+}
