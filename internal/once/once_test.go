@@ -36,7 +36,7 @@ func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, s
 	t.Helper()
 	log := slog.New(slog.DiscardHandler)
 	for i := range nodes {
-		engine, err := postgres.Open(t.Context(), database, postgres.Options{Codes: new(store.NewCodes(6)), Serve: true, Log: log})
+		engine, err := postgres.Open(t.Context(), database, postgres.Options{Codes: store.NewCodes(6), Serve: true, Log: log})
 		if err == nil {
 			stores[i], err = store.New(engine, log)
 		}
