@@ -69,8 +69,8 @@ func (s *Server) draft(ctx context.Context, who Caller, f *api.Fields) (*store.L
 		return nil, err
 	}
 	if who.stranger() {
-		if _, wait := s.limits.creates.spend(who.client.account(), time.Now()); wait > 0 {
-			return nil, tooMany("new links", wait)
+		if err := s.limits.chargeStranger(who.client, 1); err != nil {
+			return nil, err
 		}
 	}
 	domain, err := s.Domain(f.Domain.Value)
@@ -81,7 +81,7 @@ func (s *Server) draft(ctx context.Context, who Caller, f *api.Fields) (*store.L
 		return nil, err
 	}
 	f.URL.Given = true
-	e, err := s.prepare(ctx, who, domain.ID, f)
+	e, err := s.prepare(ctx, who, f)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,20 @@ func (s *Server) draft(ctx context.Context, who Caller, f *api.Fields) (*store.L
 	if ttl := s.config.DefaultTTL; ttl > 0 && l.ExpiresAt.IsZero() {
 		l.ExpiresAt, l.Renews = fromNow(max(time.Until(l.StartsAt), 0)+ttl), l.Reusable
 	}
+	if who.stranger() {
+		return l, s.chargeForSize(who, l)
+	}
 	return l, nil
+}
+
+// chargeForSize makes a stranger's large link count as several, so that their
+// budget bounds the bytes that they store.
+func (s *Server) chargeForSize(who Caller, l *store.Link) error {
+	size := len(l.AppendRecord(nil))
+	if size > maxStrangerLink {
+		return api.Problemf(http.StatusRequestEntityTooLarge, "without a key, a link with its title, tags and rules holds at most %d KiB", maxStrangerLink>>10)
+	}
+	return s.limits.chargeStranger(who.client, size/bytesPerCreate)
 }
 
 func (h *Handler) createFrom(w http.ResponseWriter, r *http.Request, who Caller) (link api.Link, status int, err error) {
@@ -132,6 +145,7 @@ func (h *Handler) postText(w http.ResponseWriter, r *http.Request, who Caller) e
 func (h *Handler) postLink(w http.ResponseWriter, r *http.Request, who Caller) error {
 	link, status, err := h.createFrom(w, r, who)
 	if err == nil {
+		setETag(w, &link)
 		sendJSON(w, status, "application/json", &link)
 	}
 	return err

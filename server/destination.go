@@ -33,7 +33,7 @@ func (s *Server) cleanDestination(who Caller, field, input string) (string, erro
 			continue
 		}
 		if path, ours := target.PathBelow(destination, d.BaseURL); ours && !store.OwnPath(path) {
-			return "", store.Invalid(field, "the URL is a short link of this server already")
+			return "", &store.Refusal{Kind: store.ErrLoop, Field: field, Reason: "the URL is a short link of this server already"}
 		}
 	}
 	return destination, nil

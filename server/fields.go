@@ -19,15 +19,12 @@ type edit struct {
 	passwordHash        string
 }
 
-func (s *Server) prepare(ctx context.Context, who Caller, domain store.DomainID, f *api.Fields) (e edit, err error) {
+func (s *Server) prepare(ctx context.Context, who Caller, f *api.Fields) (e edit, err error) {
 	e.Fields = f
 	if who.stranger() && (f.Slug.Value != "" || len(f.Aliases.Value)+len(f.AddAliases.Value) > 0) {
 		p := api.Problemf(http.StatusForbidden, "choosing a slug needs a key")
 		p.Field = "slug"
 		return e, p
-	}
-	if err := s.checkShadows(ctx, who, domain, f); err != nil {
-		return e, err
 	}
 	if f.MaxClicks.HasValue() && f.MaxClicks.Value < 1 {
 		return e, store.Invalid("max_clicks", "max_clicks must be at least 1")
@@ -55,27 +52,6 @@ func (s *Server) prepare(ctx context.Context, who Caller, domain store.DomainID,
 	return e, err
 }
 
-// checkShadows keeps a create key from a slug that works already, as another
-// spelling of another owner's link, or as a path that such a link forwards.
-func (s *Server) checkShadows(ctx context.Context, who Caller, domain store.DomainID, f *api.Fields) error {
-	if who.Role != store.RoleCreate {
-		return nil
-	}
-	slugs := slices.Concat([]string{f.Slug.Value}, f.Aliases.Value, f.AddAliases.Value)
-	if len(slugs) > 1+2*store.MaxAliases {
-		return store.Invalid("aliases", "a link has at most %d aliases", store.MaxAliases)
-	}
-	for _, slug := range slugs {
-		shadowed, _, err := s.store.Resolve(ctx, []store.DomainID{domain}, slug)
-		if err == nil && !who.Controls(&shadowed) {
-			return blameAlias(&store.Clash{Code: slug}, f)
-		} else if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-	}
-	return nil
-}
-
 func futureTime(field, text string) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
@@ -99,6 +75,8 @@ func (e edit) apply(l *store.Link) error {
 	if e.Tags.Given {
 		l.Tags = slices.Clone(e.Tags.Value)
 	}
+	l.Tags = slices.DeleteFunc(l.Tags, func(tag string) bool { return slices.Contains(e.RemoveTags.Value, tag) })
+	l.Tags = append(l.Tags, e.AddTags.Value...)
 	if e.Aliases.Given {
 		l.Aliases = slices.Clone(e.Aliases.Value)
 	}

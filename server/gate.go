@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"time"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -39,7 +38,11 @@ func (h *Handler) passGate(w http.ResponseWriter, r *http.Request, link store.Li
 		open = person && !gate.Locked && !gate.Once
 	case http.MethodPost:
 		if gate.Locked {
-			right, err := h.checkPassword(w, r, &link)
+			form, err := readFields(w, r) // The password is read as it was when it was set.
+			if err != nil {
+				return false, err
+			}
+			right, err := h.checkPassword(r, &link, form.Password.Value)
 			if err != nil {
 				return false, err
 			}
@@ -63,27 +66,6 @@ func (h *Handler) passGate(w http.ResponseWriter, r *http.Request, link store.Li
 		return false, api.Problemf(http.StatusServiceUnavailable, "this click could not be counted: %s", h.Problem(err))
 	}
 	return true, nil
-}
-
-func (h *Handler) checkPassword(w http.ResponseWriter, r *http.Request, link *store.Link) (right bool, err error) {
-	form, err := readFields(w, r) // as when the password was set
-	if err != nil {
-		return false, err
-	}
-	c := h.client(r)
-	account := c.account()
-	if !c.distinct() {
-		account.link = link.ID // Guessing at one link then locks no other.
-	}
-	refund, wait := h.limits.passwords.spend(account, time.Now())
-	if wait > 0 {
-		return false, tooMany("wrong passwords", wait)
-	}
-	err = h.limits.slowly(r.Context(), func() { right = link.Opens(form.Password.Value) })
-	if right {
-		refund()
-	}
-	return right, err
 }
 
 func (h *Handler) showGate(w http.ResponseWriter, r *http.Request, gate Gate) {

@@ -2,7 +2,7 @@ package server
 
 import (
 	"context"
-	"net/netip"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,7 +13,11 @@ import (
 
 // limits are the budgets that docs/security.md states.
 type limits struct {
-	creates, wrongKeys, misses, passwords *budget
+	creates, wrongKeys, misses, passwords *budget // for each client
+	// These ceilings do not go by address, so no forged header lifts them.
+	allCreates, linkPasswords *budget
+
+	guesses func() *otter.Cache[guess, struct{}] // the misses that are counted already
 
 	hashing   chan struct{} // held while a stranger's password is hashed
 	hashQueue atomic.Int32
@@ -26,72 +30,58 @@ func newLimits() *limits {
 		wrongKeys: newBudget(10, 6*time.Second),
 		misses:    newBudget(60, time.Second),
 		passwords: newBudget(10, 30*time.Second),
-		hashing:   make(chan struct{}, 1),
-		errorLog:  rate.NewLimiter(1, 20),
+
+		allCreates:    newBudget(300, time.Second),
+		linkPasswords: newBudget(100, 30*time.Second),
+
+		guesses: sync.OnceValue(func() *otter.Cache[guess, struct{}] {
+			return otter.Must(&otter.Options[guess, struct{}]{MaximumSize: maxAccounts})
+		}),
+		hashing:  make(chan struct{}, 1),
+		errorLog: rate.NewLimiter(1, 20),
 	}
 }
 
-type account struct {
-	network netip.Addr
-	link    uint64
+// A stranger's link counts as one create, and as one more for each bytesPerCreate
+// that it holds. The largest must fit the burst of a client.
+const (
+	bytesPerCreate  = 2 << 10
+	maxStrangerLink = 48 << 10
+)
+
+// chargeStranger counts n creates against a client, and against all strangers together.
+func (l *limits) chargeStranger(c client, n int) error {
+	_, wait := spendAll(n, charge{l.creates, c.account()}, charge{l.allCreates, account{}})
+	if wait > 0 {
+		return tooMany("new links", wait)
+	}
+	return nil
 }
 
-func (a account) group() (sum byte) {
-	for _, b := range a.network.As16() {
-		sum += b
+// chargePassword counts an attempt against a client, and against the link.
+func (l *limits) chargePassword(c client, link uint64) (refund func(), err error) {
+	own := c.account()
+	if !c.distinct() {
+		own.link = link // Guessing at one link then locks no other.
 	}
-	return sum
+	refund, wait := spendAll(1, charge{l.passwords, own}, charge{l.linkPasswords, account{link: link}})
+	if wait > 0 {
+		return nil, tooMany("wrong passwords", wait)
+	}
+	return refund, nil
 }
 
-// maxAccounts bounds the memory of one budget.
-const maxAccounts = 10_000
-
-// A budget lets each account do something a burst of times, and then at a steady pace.
-type budget struct {
-	burst    int
-	refill   time.Duration
-	accounts func() *otter.Cache[account, *rate.Limiter]
-	// These are Unix times in nanoseconds after which no account is empty: none at
-	// all, and none of a group. They spare most redirects the look-up.
-	dryUntil      atomic.Int64
-	groupDryUntil [256]atomic.Int64
+// A guess is an unknown code that a client has asked for.
+type guess struct {
+	account account
+	code    string
 }
 
-func newBudget(burst int, refill time.Duration) *budget {
-	return &budget{burst: burst, refill: refill, accounts: sync.OnceValue(func() *otter.Cache[account, *rate.Limiter] {
-		return otter.Must(&otter.Options[account, *rate.Limiter]{MaximumSize: maxAccounts})
-	})}
-}
-
-func (b *budget) someoneIsDry(now time.Time) bool { return now.UnixNano() < b.dryUntil.Load() }
-
-// wait returns how long an account has to wait until it may spend.
-func (b *budget) wait(a account, now time.Time) time.Duration {
-	if now.UnixNano() >= b.groupDryUntil[a.group()].Load() {
-		return 0
+// chargeMiss counts an unknown code once, however often the client asks for it.
+func (l *limits) chargeMiss(c client, code string, now time.Time) {
+	if _, isNew := l.guesses().SetIfAbsent(guess{c.account(), strings.Clone(code)}, struct{}{}); isNew {
+		l.misses.spend(c.account(), now)
 	}
-	limiter, known := b.accounts().GetIfPresent(a)
-	if !known {
-		return 0
-	}
-	return time.Duration(max(1-limiter.TokensAt(now), 0) * float64(b.refill))
-}
-
-// spend takes one from an account, or says how long it has to wait.
-func (b *budget) spend(a account, now time.Time) (refund func(), wait time.Duration) {
-	limiter, _ := b.accounts().ComputeIfAbsent(a, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Every(b.refill), b.burst), false
-	})
-	reservation := limiter.ReserveN(now, 1)
-	refund = func() { reservation.CancelAt(now) }
-	if wait = reservation.DelayFrom(now); wait > 0 {
-		refund()
-	}
-	if limiter.TokensAt(now) < 1 {
-		b.dryUntil.Store(now.Add(b.refill).UnixNano())
-		b.groupDryUntil[a.group()].Store(now.Add(b.refill).UnixNano())
-	}
-	return refund, wait
 }
 
 // slowly runs a slow hash for a stranger. They run one at a time and with a rest

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"net/http"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -18,21 +17,34 @@ func (s *Server) find(ctx context.Context, who Caller, ref api.Ref) (store.Link,
 		return store.Link{}, err
 	}
 	l, err := s.store.Get(ctx, order, code)
-	if err == nil && !who.Sees(&l) {
+	switch {
+	case err != nil:
+		return store.Link{}, err
+	case !who.Sees(&l):
 		return store.Link{}, store.NoSuchCode(code)
+	case ref.ID != 0 && ref.ID != l.ID:
+		return store.Link{}, store.Refuse(store.ErrStale, "the code %q belongs to another link now", code)
 	}
-	return l, err
+	return l, l.CheckVersion(versionsOf(ref)...)
 }
 
-// change runs an operation of the store on a link that the caller controls.
-func (s *Server) change(ctx context.Context, who Caller, ref api.Ref, do func(*store.Link) (store.Link, error)) (api.Link, error) {
+// findToChange returns a link that the caller controls.
+func (s *Server) findToChange(ctx context.Context, who Caller, ref api.Ref) (store.Link, error) {
 	if err := who.Need(store.RoleCreate); err != nil {
-		return api.Link{}, err
+		return store.Link{}, err
 	}
-	l, err := s.find(ctx, who, ref)
-	if err == nil {
-		l, err = do(&l)
+	return s.find(ctx, who, ref)
+}
+
+func versionsOf(ref api.Ref) []string {
+	if ref.Version == "" {
+		return nil
 	}
+	return []string{ref.Version}
+}
+
+// shown passes on the result of the store as that of the API.
+func (s *Server) shown(l store.Link, err error) (api.Link, error) {
 	if err != nil {
 		return api.Link{}, err
 	}
@@ -41,86 +53,65 @@ func (s *Server) change(ctx context.Context, who Caller, ref api.Ref, do func(*s
 
 // Link returns one link.
 func (s *Server) Link(ctx context.Context, who Caller, ref api.Ref) (api.Link, error) {
-	l, err := s.find(ctx, who, ref)
-	if err != nil {
-		return api.Link{}, err
-	}
-	return s.show(&l), nil
+	return s.shown(s.find(ctx, who, ref))
 }
 
 // Update changes the given fields of a link.
 func (s *Server) Update(ctx context.Context, who Caller, ref api.Ref, f api.Fields) (api.Link, error) {
-	return s.change(ctx, who, ref, func(l *store.Link) (store.Link, error) {
-		domain, err := s.Domain(f.Domain.Value)
-		switch {
-		case f.Domain.Given && (err != nil || domain.ID != l.Domain):
-			return *l, store.Invalid("domain", "a link cannot move to another domain, for its short URL would break")
-		case f.Slug.Given && f.Slug.Value == "":
-			return *l, store.Invalid("slug", "a link's slug can be changed, but not cleared")
-		case f.Reuse.Given:
-			return *l, store.Invalid("reuse", "reuse applies only to a new link")
-		}
-		e, err := s.prepare(ctx, who, l.Domain, &f)
-		if err != nil {
-			return *l, err
-		}
-		edited, err := s.store.Edit(ctx, who.Actor, l.ID, e.apply)
-		return edited, blameAlias(err, &f)
-	})
+	l, err := s.findToChange(ctx, who, ref)
+	if err != nil {
+		return api.Link{}, err
+	}
+	domain, err := s.Domain(f.Domain.Value)
+	switch {
+	case f.Domain.Given && (err != nil || domain.ID != l.Domain):
+		return api.Link{}, store.Invalid("domain", "a link cannot move to another domain, for its short URL would break")
+	case f.Slug.Given && f.Slug.Value == "":
+		return api.Link{}, store.Invalid("slug", "a link's slug can be changed, but not cleared")
+	case f.Reuse.Given:
+		return api.Link{}, store.Invalid("reuse", "reuse applies only to a new link")
+	}
+	e, err := s.prepare(ctx, who, &f)
+	if err != nil {
+		return api.Link{}, err
+	}
+	l, err = s.store.Edit(ctx, who.Actor, l.ID, e.apply, versionsOf(ref)...)
+	return s.shown(l, blameAlias(err, &f))
 }
 
 // Delete deletes a link. Unless it is purged, that can be undone.
 func (s *Server) Delete(ctx context.Context, who Caller, ref api.Ref, purge bool) (api.Link, error) {
-	return s.change(ctx, who, ref, func(l *store.Link) (store.Link, error) {
-		if purge {
-			return s.store.Purge(ctx, who.Actor, l.ID)
-		}
-		return s.store.Delete(ctx, who.Actor, l.ID)
-	})
+	l, err := s.findToChange(ctx, who, ref)
+	if err != nil {
+		return api.Link{}, err
+	}
+	if purge {
+		return s.shown(s.store.Purge(ctx, who.Actor, l.ID, versionsOf(ref)...))
+	}
+	return s.shown(s.store.Delete(ctx, who.Actor, l.ID, versionsOf(ref)...))
 }
 
 // Undo takes back a link's last change.
-func (s *Server) Undo(ctx context.Context, who Caller, ref api.Ref) (api.Link, error) {
-	return s.change(ctx, who, ref, func(l *store.Link) (store.Link, error) { return s.store.Undo(ctx, who.Actor, l) })
-}
-
-// onLink is an endpoint about the link in its path, with no parameter but the domain.
-func onLink[T any](operation func(context.Context, Caller, api.Ref) (T, error)) endpoint {
-	return func(w http.ResponseWriter, r *http.Request, who Caller) error {
-		if _, err := parameters(r, "domain"); err != nil {
-			return err
-		}
-		result, err := operation(r.Context(), who, refOf(r))
-		return reply(w, result, err)
-	}
-}
-
-func refOf(r *http.Request) api.Ref {
-	return api.Ref{Domain: r.URL.Query().Get("domain"), Code: r.PathValue("code")}
-}
-
-func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who Caller) error {
-	if err := who.Need(store.RoleCreate); err != nil {
-		return err
-	}
-	return onLink(func(ctx context.Context, who Caller, ref api.Ref) (api.Link, error) {
-		f, err := readFields(w, r)
-		if err != nil {
-			return api.Link{}, err
-		}
-		return h.Update(ctx, who, ref, f)
-	})(w, r, who)
-}
-
-func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who Caller) error {
-	query, err := parameters(r, "domain", "purge")
+func (s *Server) Undo(ctx context.Context, who Caller, ref api.Ref) (api.Undone, error) {
+	l, err := s.findToChange(ctx, who, ref)
 	if err != nil {
-		return err
+		return api.Undone{}, err
 	}
-	purge, err := boolParameter(query, "purge")
+	undone, err := s.store.Undo(ctx, who.Actor, &l, versionsOf(ref)...)
+	link, err := s.shown(undone.Link, err)
+	return api.Undone{Link: link, LostCodes: undone.LostCodes}, err
+}
+
+// NextUndo says which fields Undo would change. It fails as Undo would if there
+// is nothing to take back.
+func (s *Server) NextUndo(ctx context.Context, who Caller, ref api.Ref) (api.Change, error) {
+	l, err := s.findToChange(ctx, who, ref)
 	if err != nil {
-		return err
+		return api.Change{}, err
 	}
-	link, err := h.Delete(r.Context(), who, refOf(r), purge)
-	return reply(w, link, err)
+	undone, err := s.store.NextUndo(ctx, who.Actor, &l)
+	if err != nil {
+		return api.Change{}, err
+	}
+	return s.showChange(store.Change{By: who.Name, Action: store.ActionUndo, Before: &l, After: &undone.Link}), nil
 }

@@ -65,6 +65,7 @@ func statusOf(err error) int {
 		{store.ErrInvalid, http.StatusBadRequest},
 		{store.ErrNotFound, http.StatusNotFound},
 		{store.ErrConflict, http.StatusConflict},
+		{store.ErrStale, http.StatusPreconditionFailed},
 		{store.ErrGone, http.StatusGone},
 		{store.ErrUnsupported, http.StatusNotImplemented},
 		{store.ErrFull, http.StatusInsufficientStorage},

@@ -21,9 +21,6 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		h.metrics.misses.Inc()
-		if c := h.client(r); c.distinct() {
-			h.limits.misses.spend(c.account(), time.Now())
-		}
 		if h.config.NotFoundURL != "" && r.Method != http.MethodPost {
 			h.sendElsewhere(w, h.config.NotFoundURL)
 			return
@@ -35,26 +32,23 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 
 func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) error {
 	now := time.Now()
-	var c client
-	if h.config.KnowsCountries || h.limits.misses.someoneIsDry(now) {
-		c = h.client(r)
-		// Real codes are refused too, or the answer would still tell them apart.
-		if wait := h.limits.misses.wait(c.account(), now); wait > 0 {
-			return tooMany("unknown codes", wait)
-		}
+	link, rest, err := h.store.Resolve(r.Context(), h.searchOrder(r), path)
+	if err != nil || h.limits.misses.someoneIsDry(now) {
+		err = h.limitGuessing(r, path, link.Generated, err)
 	}
-	code, preview := strings.CutSuffix(path, "+")
-	link, named, err := h.store.Resolve(r.Context(), h.searchOrder(r), code)
 	if err != nil {
 		return err
 	}
 	if state := link.State(now); state != store.Active {
 		return inactive(state)
 	}
-	// In a forwarded path, a plus is the visitor's own.
-	forwarded := len(code) - len(named)
-	if forwarded > 0 && preview {
-		forwarded, preview = forwarded+1, false
+	preview, forwarded := rest == "+", len(rest)
+	if preview {
+		forwarded = 0
+	}
+	var c client
+	if h.config.KnowsCountries {
+		c = h.client(r)
 	}
 	visitor := h.config.Visits.Visitor(r, c.address, c.viaProxy)
 	destination, err := h.destination(r, &link, visitor, forwarded)
@@ -82,6 +76,9 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	}
 	if counts {
 		h.store.Click(link.ID, now, visitor)
+	} else if visit.Prefetch(r) {
+		declinePrefetch(w)
+		return nil
 	}
 	h.metrics.redirects.Inc()
 	if link.Guarded() {
@@ -90,6 +87,33 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 		redirect(w, destination, status, h.cacheControl)
 	}
 	return nil
+}
+
+// limitGuessing returns the error of a look-up, or refuses a client who has asked
+// for too many unknown codes. generated is the generated code of the link that was found.
+func (h *Handler) limitGuessing(r *http.Request, path, generated string, err error) error {
+	missed := errors.Is(err, store.ErrNotFound)
+	c, now := h.client(r), time.Now()
+	wait := h.limits.misses.wait(c.account(), now)
+	if !c.distinct() || !missed && wait == 0 {
+		return err
+	}
+	switch code, guessed := h.store.Guess(path); {
+	case !guessed:
+	// A real generated code is refused too, or the answer would still tell it apart.
+	case wait > 0 && (missed || code == generated):
+		return tooMany("unknown codes", wait)
+	case missed:
+		h.limits.chargeMiss(c, code, now)
+	}
+	return err
+}
+
+// declinePrefetch makes a browser ask again when the link is followed. It would
+// reuse a redirect, whatever Cache-Control says, and the click would go uncounted.
+func declinePrefetch(w http.ResponseWriter) {
+	w.Header().Set("Cache-Control", "no-store")
+	sendText(w, http.StatusServiceUnavailable, "short links are not prefetched")
 }
 
 func (h *Handler) searchOrder(r *http.Request) []store.DomainID {

@@ -23,9 +23,9 @@ func (h *Handler) apiRoutes() map[string]methods {
 	const get, post, patch, remove = http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete
 	return map[string]methods{
 		"/links":                {get: h.getLinks, post: h.postLink},
-		"/links/{code}":         {get: onLink(h.Link), patch: h.patchLink, remove: h.deleteLink},
-		"/links/{code}/history": {get: onLink(h.History)},
-		"/links/{code}/undo":    {post: onLink(h.Undo)},
+		"/links/{code}":         {get: h.getLink, patch: h.patchLink, remove: h.deleteLink},
+		"/links/{code}/history": {get: h.getHistory},
+		"/links/{code}/undo":    {post: h.postUndo},
 		"/links/{code}/stats":   {get: h.getStats},
 		"/links/{code}/qr.png":  {get: h.getQR},
 		"/links/{code}/qr.svg":  {get: h.getQR},
@@ -110,14 +110,14 @@ func (h *Handler) route(m methods, fail func(http.ResponseWriter, *http.Request,
 func AllowAnyOrigin(w http.ResponseWriter, r *http.Request, methods string) bool {
 	if r.Header["Origin"] != nil {
 		w.Header().Set("Access-Control-Allow-Origin", "*")
-		w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
+		w.Header().Set("Access-Control-Expose-Headers", "Retry-After, ETag")
 	}
 	if r.Method != http.MethodOptions {
 		return false
 	}
 	w.Header().Set("Allow", methods)
 	w.Header().Set("Access-Control-Allow-Methods", methods)
-	w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Api-Key, Content-Type")
+	w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Api-Key, Content-Type, If-Match")
 	w.Header().Set("Access-Control-Max-Age", "86400")
 	w.WriteHeader(http.StatusNoContent)
 	return true

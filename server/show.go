@@ -18,6 +18,7 @@ func (s *Server) show(l *store.Link) api.Link {
 		HasPassword: l.PasswordHash != "", RedirectStatus: orNil(l.RedirectStatus),
 		ForwardQuery: l.ForwardQuery, ForwardPath: l.ForwardPath, Rules: orEmpty(l.Rules),
 		Clicks: clicks.People, BotClicks: clicks.Bots, State: l.State(time.Now()),
+		ID: l.ID, Version: l.Version(),
 	}
 }
 

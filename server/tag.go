@@ -38,38 +38,36 @@ func (s *Server) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
 }
 
 // RenameTag renames a tag on all the links that the caller controls, and returns
-// how many those were. An empty new name removes the tag.
+// how many of those are not deleted. An empty new name removes the tag.
 func (s *Server) RenameTag(ctx context.Context, who Caller, from, to string) (links int64, err error) {
 	if err := cmp.Or(who.Need(store.RoleCreate), store.ValidateTag(from)); err != nil {
 		return 0, err
 	}
-	q, err := s.query(who, api.LinkQuery{Tags: []string{from}})
+	q, err := s.query(who, api.LinkQuery{Tags: []string{from}, State: string(store.AnyState)})
 	if err == nil && to != "" {
 		err = store.ValidateTag(to)
 	}
 	if err != nil {
 		return 0, err
 	}
-	edits, ctx := errgroup.WithContext(ctx)
+	// A caller who leaves must not leave the tag half renamed.
+	edits, ctx := errgroup.WithContext(context.WithoutCancel(ctx))
 	edits.SetLimit(64) // They share commits.
+	found := false
 	for l, err := range s.store.All(ctx, q) {
 		if err != nil {
 			return links, cmp.Or(edits.Wait(), err)
 		}
-		links++
+		found = true
+		if !l.Deleted {
+			links++
+		}
 		edits.Go(func() error {
-			_, err := s.store.Edit(ctx, who.Actor, l.ID, func(l *store.Link) error {
-				if i := slices.Index(l.Tags, from); i >= 0 && to == "" {
-					l.Tags = slices.Delete(l.Tags, i, i+1)
-				} else if i >= 0 {
-					l.Tags[i] = to
-				}
-				return nil
-			})
+			_, err := s.store.RenameTag(ctx, who.Actor, l.ID, from, to)
 			return err
 		})
 	}
-	if err := edits.Wait(); err != nil || links > 0 {
+	if err := edits.Wait(); err != nil || found {
 		return links, err
 	}
 	return 0, store.Refuse(store.ErrNotFound, "no link has the tag %q", from)

@@ -21,7 +21,11 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 	for i, l := range links {
 		// Distinct times keep the links of a batch in order on every engine.
 		l.begin(who, at.Add(time.Duration(i-len(links))*time.Microsecond))
-		if outcomes[i].Err = l.Validate(); outcomes[i].Err == nil {
+		outcomes[i].Err = l.Validate()
+		if outcomes[i].Err == nil && who.Owner != Admins {
+			outcomes[i].Err = s.checkTakeover(ctx, who, &move{after: *l})
+		}
+		if outcomes[i].Err == nil {
 			valid = append(valid, l)
 		}
 	}
@@ -80,7 +84,7 @@ func (s *Store) reuse(ctx context.Context, who Actor, l, old *Link) (err error) 
 	expiry := l.ExpiresAt
 	*l = *old
 	if old.Renews && (expiry.IsZero() || expiry.After(old.ExpiresAt)) {
-		*l, err = s.change(ctx, who, old.ID, Change{Action: ActionRenew}, func(l *Link) error {
+		*l, err = s.change(ctx, who, old.ID, nil, Change{Action: ActionRenew}, func(l *Link) error {
 			if l.Renews && l.Reusable {
 				l.ExpiresAt = expiry
 			}

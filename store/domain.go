@@ -68,9 +68,15 @@ func (ds Domains) index(host string) int {
 	return slices.IndexFunc(ds, func(d Domain) bool { return strings.EqualFold(d.Host, host) })
 }
 
-// ByHost returns the domain of a host, or the default one and false.
+// ByHost returns the domain of a host, which may have www. in front, or the
+// default one and false.
 func (ds Domains) ByHost(host string) (Domain, bool) {
-	i := ds.index(strings.TrimSuffix(host, "."))
+	const www = "www."
+	host = strings.TrimSuffix(host, ".")
+	i := ds.index(host)
+	if i < 0 && len(host) > len(www) && strings.EqualFold(host[:len(www)], www) {
+		i = ds.index(host[len(www):])
+	}
 	return ds[max(i, 0)], i >= 0
 }
 
@@ -97,6 +103,19 @@ func (ds Domains) SearchOrder(d Domain) []DomainID {
 		}
 	}
 	return order
+}
+
+// ordersWith returns the search orders in which a domain's links can be found.
+func (ds Domains) ordersWith(id DomainID) (orders [][]DomainID) {
+	for _, d := range ds {
+		if order := ds.SearchOrder(d); slices.Contains(order, id) {
+			orders = append(orders, order)
+		}
+	}
+	if len(orders) == 0 { // No server has run yet.
+		return [][]DomainID{{id}}
+	}
+	return orders
 }
 
 // ShortURL returns the address of a code, escaped where it is not ASCII.

@@ -2,46 +2,78 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+	"slices"
 )
 
-var errUnchanged = errors.New("unchanged")
+var (
+	errUnchanged = errors.New("unchanged")
+	errUnchecked = errors.New("not yet checked for a takeover")
+)
 
-// change applies edit to a link and records it, unless it changes nothing.
-func (s *Store) change(ctx context.Context, who Actor, id uint64, c Change, edit func(*Link) error) (Link, error) {
+// change applies edit to a link and records it, unless it changes nothing. If
+// versions are given, the link must have one of them.
+func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []string, c Change, edit func(*Link) error) (Link, error) {
 	total, err := s.total(ctx, id)
 	if err != nil {
 		return Link{}, err
 	}
-	var before Link
-	after, err := s.engine.Modify(ctx, id, func(l *Link) (*Change, error) {
-		before = l.Clone()
-		if err := edit(l); err != nil {
-			return nil, err
+	// The check for a takeover reads other links, which an engine does not allow
+	// within Modify. So a change of addresses is tried, checked, and tried again.
+	var tried, checked move
+	for {
+		var before Link
+		after, err := s.engine.Modify(ctx, id, func(l *Link) (*Change, error) {
+			if err := l.CheckVersion(versions...); err != nil {
+				return nil, err
+			}
+			before = l.Clone()
+			if err := edit(l); err != nil {
+				return nil, err
+			}
+			l.tidy()
+			// An undo is recorded even so, or the next would try the same change again.
+			if sameContent(&before, l) && c.Undoes == 0 {
+				return nil, errUnchanged
+			}
+			c.record(who, &before, l, total)
+			if err := l.Validate(); err != nil {
+				return nil, err
+			}
+			tried = move{before, l.Clone()}
+			if tried.needsCheck(who) && !tried.equal(&checked) {
+				return nil, errUnchecked
+			}
+			return &c, nil
+		})
+		if errors.Is(err, errUnchecked) {
+			if err := s.checkTakeover(ctx, who, &tried); err != nil {
+				return Link{}, err
+			}
+			checked = tried
+			continue
 		}
-		l.tidy()
-		if sameContent(&before, l) {
-			return nil, errUnchanged
+		if errors.Is(err, errUnchanged) {
+			after, err = before, nil
 		}
-		c.At, c.By, c.Link, c.After = now(), who.Name, id, l
-		if c.Action != ActionPurge {
-			c.Before = &before
-		}
-		l.UpdatedAt = second(c.At)
-		l.Reusable = l.Reusable && c.Action == ActionRenew
-		l.Renews = l.Renews && l.Reusable && !l.ExpiresAt.IsZero()
-		if before.MaxClicks == 0 && l.MaxClicks > 0 {
-			l.Spent = max(l.Spent, total.People)
-		}
-		return &c, l.Validate()
-	})
-	if errors.Is(err, errUnchanged) {
-		after, err = before, nil
+		after.Total = total
+		return after, err
 	}
-	after.Total = total
-	return after, err
+}
+
+// record completes the change, and the fields of the link that follow from it.
+func (c *Change) record(who Actor, before, after *Link, total Clicks) {
+	c.At, c.By, c.Link, c.After = now(), who.Name, after.ID, after
+	if c.Action != ActionPurge {
+		c.Before = before
+	}
+	after.UpdatedAt = second(c.At)
+	after.Reusable = after.Reusable && c.Action == ActionRenew
+	after.Renews = after.Renews && after.Reusable && !after.ExpiresAt.IsZero()
+	if before.MaxClicks == 0 && after.MaxClicks > 0 {
+		after.Spent = max(after.Spent, total.People)
+	}
 }
 
 // setContent copies all that an owner can change.
@@ -59,10 +91,12 @@ func sameContent(a, b *Link) bool {
 
 // Edit changes a link that is not deleted. edit may be called more than once,
 // and must be quick. A slug is taken from a deleted link that the actor controls.
-func (s *Store) Edit(ctx context.Context, who Actor, id uint64, edit func(*Link) error) (Link, error) {
+// If versions are given, it fails with ErrStale unless the link has one of them,
+// and so do Delete, Purge and Undo.
+func (s *Store) Edit(ctx context.Context, who Actor, id uint64, edit func(*Link) error, versions ...string) (Link, error) {
 	for {
 		var wanted Link
-		l, err := s.change(ctx, who, id, Change{Action: ActionEdit}, func(l *Link) error {
+		l, err := s.change(ctx, who, id, versions, Change{Action: ActionEdit}, func(l *Link) error {
 			if l.Deleted {
 				return Refuse(ErrConflict, "the link %q is deleted; undo that before you edit it", l.Code)
 			}
@@ -79,68 +113,35 @@ func (s *Store) Edit(ctx context.Context, who Actor, id uint64, edit func(*Link)
 	}
 }
 
+// RenameTag renames one of a link's tags, or removes it if to is empty. It works
+// on a deleted link too, which must not come back with the old tag.
+func (s *Store) RenameTag(ctx context.Context, who Actor, id uint64, from, to string) (Link, error) {
+	return s.change(ctx, who, id, nil, Change{Action: ActionEdit}, func(l *Link) error {
+		switch i := slices.Index(l.Tags, from); {
+		case i < 0:
+		case to == "":
+			l.Tags = slices.Delete(l.Tags, i, i+1)
+		default:
+			l.Tags[i] = to
+		}
+		return nil
+	})
+}
+
 // Delete makes a link answer "gone" until that is undone.
-func (s *Store) Delete(ctx context.Context, who Actor, id uint64) (Link, error) {
-	return s.change(ctx, who, id, Change{Action: ActionDelete}, func(l *Link) error {
+func (s *Store) Delete(ctx context.Context, who Actor, id uint64, versions ...string) (Link, error) {
+	return s.change(ctx, who, id, versions, Change{Action: ActionDelete}, func(l *Link) error {
 		l.Deleted = true
 		return nil
 	})
 }
 
 // Purge deletes a link and erases all of it but its codes and its clicks.
-func (s *Store) Purge(ctx context.Context, who Actor, id uint64) (Link, error) {
-	return s.change(ctx, who, id, Change{Action: ActionPurge}, func(l *Link) error {
+func (s *Store) Purge(ctx context.Context, who Actor, id uint64, versions ...string) (Link, error) {
+	return s.change(ctx, who, id, versions, Change{Action: ActionPurge}, func(l *Link) error {
 		l.setContent(&Link{Code: l.Code, Aliases: l.Aliases, Deleted: true})
 		return nil
 	})
-}
-
-// Undo takes back the newest change that is not yet taken back, so that
-// repeating it walks towards the link as it was created.
-func (s *Store) Undo(ctx context.Context, who Actor, link *Link) (Link, error) {
-	if link.Purged() {
-		return Link{}, Refuse(ErrConflict, "the link %q was purged, which cannot be undone", link.Code)
-	}
-	var newest *Link
-	undone := map[uint64]bool{}
-	for c, err := range s.changes(ctx, link.ID) {
-		if err != nil {
-			return Link{}, err
-		}
-		newest = cmp.Or(newest, c.After)
-		undone[c.Undoes] = true
-		if c.Action == ActionUndo || undone[c.ID] || c.Before == nil {
-			continue
-		}
-		// Giving up a slug is no step of the link's own story: it stays given up.
-		if c.Before.Deleted {
-			continue
-		}
-		return s.change(ctx, who, link.ID, Change{Action: ActionUndo, Undoes: c.ID}, func(l *Link) error {
-			if !sameContent(l, newest) {
-				return Refuse(ErrConflict, "the link %q was changed just now; look at it again", l.Code)
-			}
-			l.takeBack(&c)
-			return nil
-		})
-	}
-	if link.Deleted { // It was imported so.
-		return s.change(ctx, who, link.ID, Change{Action: ActionUndo}, func(l *Link) error {
-			l.Deleted = l.Purged()
-			return nil
-		})
-	}
-	return Link{}, Refuse(ErrConflict, "the link %q is as it was created: there is nothing to undo", link.Code)
-}
-
-// takeBack leaves the codes alone unless c changed them, for the link may have
-// given one up since.
-func (l *Link) takeBack(c *Change) {
-	code, aliases := l.Code, l.Aliases
-	l.setContent(c.Before)
-	if sameContent(&Link{Code: c.Before.Code, Aliases: c.Before.Aliases}, &Link{Code: c.After.Code, Aliases: c.After.Aliases}) {
-		l.Code, l.Aliases = code, aliases
-	}
 }
 
 // Spend commits one click of a link with MaxClicks. It fails with ErrGone if

@@ -10,6 +10,7 @@ var (
 	ErrInvalid     = errors.New("invalid")
 	ErrNotFound    = errors.New("not found")
 	ErrConflict    = errors.New("conflict")
+	ErrStale       = errors.New("stale") // the link is not the version that the caller saw
 	ErrGone        = errors.New("gone")
 	ErrFull        = errors.New("the disk is full")
 	ErrDamaged     = errors.New("the data is damaged")
@@ -20,6 +21,9 @@ var (
 // ErrUnconfirmed is the ErrUnavailable of a code that no link had when the
 // database last answered.
 var ErrUnconfirmed = fmt.Errorf("%w", ErrUnavailable)
+
+// ErrLoop is the ErrInvalid of a destination that is one of our own short links.
+var ErrLoop = fmt.Errorf("%w", ErrInvalid)
 
 // A Refusal is a failure of some Kind, worded for the person who asked.
 type Refusal struct {

@@ -40,7 +40,7 @@ func (s *Store) release(ctx context.Context, who Actor, clash *Clash) error {
 		return err
 	}
 	for _, spare := range []string{generated, fmt.Sprint("deleted-", clash.Holder.ID)} {
-		_, err := s.change(ctx, who, clash.Holder.ID, Change{Action: ActionEdit}, func(l *Link) error {
+		_, err := s.change(ctx, who, clash.Holder.ID, nil, Change{Action: ActionEdit}, func(l *Link) error {
 			codes := slices.DeleteFunc(l.Codes(), func(code string) bool { return code == clash.Code })
 			if !l.Deleted || len(codes) == 0 && spare == clash.Code {
 				return clash

@@ -20,6 +20,8 @@ type Fields struct {
 	Domain         Field[string]       `json:"domain,omitzero"`
 	Title          Field[string]       `json:"title,omitzero"`
 	Tags           Field[[]string]     `json:"tags,omitzero"`
+	AddTags        Field[[]string]     `json:"add_tags,omitzero"`
+	RemoveTags     Field[[]string]     `json:"remove_tags,omitzero"`
 	StartsAt       Field[string]       `json:"starts_at,omitzero"`
 	ExpiresAt      Field[string]       `json:"expires_at,omitzero"`
 	MaxClicks      Field[int64]        `json:"max_clicks,omitzero"`
@@ -31,8 +33,8 @@ type Fields struct {
 	Reuse          Field[bool]         `json:"reuse,omitzero"`
 }
 
-const fieldNames = "url, slug, aliases, add_aliases, remove_aliases, domain, title, tags, starts_at, expires_at, max_clicks, password, " +
-	"redirect_status, forward_query, forward_path, rules, reuse"
+const fieldNames = "url, slug, aliases, add_aliases, remove_aliases, domain, title, tags, add_tags, remove_tags, starts_at, expires_at, " +
+	"max_clicks, password, redirect_status, forward_query, forward_path, rules, reuse"
 
 type settable interface {
 	setJSON(name string, value []byte) error
@@ -57,6 +59,10 @@ func (f *Fields) field(name string) settable {
 		return &f.Title
 	case "tags":
 		return &f.Tags
+	case "add_tags":
+		return &f.AddTags
+	case "remove_tags":
+		return &f.RemoveTags
 	case "starts_at":
 		return &f.StartsAt
 	case "expires_at":

@@ -31,6 +31,17 @@ type Link struct {
 	Clicks         int64        `json:"clicks"`
 	BotClicks      int64        `json:"bot_clicks"`
 	State          store.State  `json:"state"`
+
+	// These are for a Ref. Over HTTP the version travels as the ETag.
+	ID      uint64 `json:"-"`
+	Version string `json:"-"`
+}
+
+// An Undone is a link after an undo.
+type Undone struct {
+	Link
+	// LostCodes could not return, since they lead to other links now.
+	LostCodes []string `json:"lost_codes,omitempty"`
 }
 
 // A Record is a link as it is exported and imported. On import, HasPassword
@@ -44,6 +55,10 @@ type Record struct {
 // A Ref names a link by one of its codes. An empty Domain is the default one.
 type Ref struct {
 	Domain, Code string
+	// These two are optional. They make an operation fail with store.ErrStale if the
+	// code has passed to another link, or if the link has changed.
+	ID      uint64
+	Version string
 }
 
 // An Outcome is what became of one link of a batch.

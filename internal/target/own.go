@@ -25,9 +25,10 @@ func reachesThisMachine(host string) bool {
 }
 
 // PathBelow returns the decoded path of a destination below a base URL, if a
-// browser that follows it would arrive there. http and https count as one.
+// browser that follows it would arrive there. http and https count as one, and
+// so does the host with www. in front.
 func PathBelow(destination, base string) (string, bool) {
-	if a, b := Host(destination), Host(base); a != b && (!reachesThisMachine(a) || !reachesThisMachine(b)) {
+	if a, b := Host(destination), Host(base); a != b && a != "www."+b && (!reachesThisMachine(a) || !reachesThisMachine(b)) {
 		return "", false
 	}
 	d, err := whatwg.Parse(destination)

@@ -87,6 +87,12 @@ func Speculative(r *http.Request) bool {
 	return false
 }
 
+// Prefetch reports whether a browser loads r ahead of a click, and would show what
+// it gets without asking again.
+func Prefetch(r *http.Request) bool {
+	return strings.HasPrefix(first(r.Header["Sec-Purpose"]), "prefetch")
+}
+
 func first(lines []string) string {
 	if len(lines) == 0 {
 		return ""

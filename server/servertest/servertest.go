@@ -61,8 +61,10 @@ func Start(t testing.TB, o Options) *Server {
 	if config.Domains = config.Domains.Serving(bases); o.Configure != nil {
 		o.Configure(&config)
 	}
-	var err error
-	s.Server, err = server.New(openStore(t, o.Plain, log), config)
+	st := openStore(t, o.Plain, log)
+	_, err := st.Remember(t.Context(), func(settings *store.Settings) { *settings = config.Settings })
+	must(t, err)
+	s.Server, err = server.New(st, config)
 	must(t, err)
 	var parts server.Parts
 	if o.Parts != nil {

@@ -132,7 +132,8 @@ func (c *call) undo(seen string) (api.Link, error) {
 	if version(history) != seen {
 		return api.Link{}, api.Problemf(http.StatusConflict, "the link has changed since its page was loaded; look at it again")
 	}
-	return c.srv.Undo(c.r.Context(), c.who, c.ref())
+	undone, err := c.srv.Undo(c.r.Context(), c.who, c.ref())
+	return undone.Link, err
 }
 
 func (c *call) qrCode() error {

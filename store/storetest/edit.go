@@ -20,9 +20,9 @@ func testAliases(s *site) {
 
 	other := s.add(store.Link{URL: page, Code: "docs"})
 	s.equal("the new holder", s.visit("docs").ID, other.ID)
-	_, err := s.undo("manual")
-	s.fails("undoing back to a taken alias", err, store.ErrConflict)
-	_, err = s.tryEdit(other.ID, func(l *store.Link) { l.Title, l.Aliases = "lost", []string{"free", "manual"} })
+	s.equal("undoing back to a taken alias", new(s.must(s.undo("manual"))).Codes(), []string{"manual", "1"})
+	s.equal("the holder after that", s.visit("docs").ID, other.ID)
+	_, err := s.tryEdit(other.ID, func(l *store.Link) { l.Title, l.Aliases = "lost", []string{"free", "manual"} })
 	s.fails("a taken alias", err, store.ErrConflict)
 	s.equal("the link after a refused edit", s.get("docs"), other)
 	s.equal("its free alias", s.visit("free").ID, uint64(0))

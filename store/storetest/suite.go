@@ -140,7 +140,8 @@ func (s *site) remove(id uint64) store.Link {
 }
 
 func (s *site) undo(code string) (store.Link, error) {
-	return s.store.Undo(s.Context(), admin(), new(s.get(code)))
+	undone, err := s.store.Undo(s.Context(), admin(), new(s.get(code)))
+	return undone.Link, err
 }
 
 func (s *site) must(l store.Link, err error) store.Link {

@@ -1,0 +1,100 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"shorten/internal/api"
+	"shorten/store"
+)
+
+func refOf(r *http.Request) api.Ref {
+	return api.Ref{Domain: r.URL.Query().Get("domain"), Code: r.PathValue("code")}
+}
+
+// conditionalRef names the link in a request's path, and the version of it that
+// If-Match asks for. It refuses every parameter but the domain and the known ones.
+func (h *Handler) conditionalRef(r *http.Request, who Caller, known ...string) (api.Ref, error) {
+	ref, condition := refOf(r), strings.Join(r.Header["If-Match"], ",")
+	if _, err := parameters(r, append(known, "domain")...); err != nil || condition == "" || condition == "*" {
+		return ref, err
+	}
+	link, err := h.Link(r.Context(), who, ref)
+	if err != nil {
+		return ref, err
+	}
+	// The tag may be one of several, and a proxy that compresses may have added to it.
+	if !strings.Contains(condition, link.Version) {
+		return ref, store.Refuse(store.ErrStale, "the link %q does not have the ETag in If-Match: it has changed since; look at it again", link.Code)
+	}
+	ref.Version = link.Version
+	return ref, nil
+}
+
+func setETag(w http.ResponseWriter, link *api.Link) { w.Header().Set("ETag", `"`+link.Version+`"`) }
+
+func replyLink(w http.ResponseWriter, link api.Link, err error) error {
+	if err == nil {
+		setETag(w, &link)
+	}
+	return reply(w, link, err)
+}
+
+func (h *Handler) getLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+	ref, err := h.conditionalRef(r, who)
+	if err != nil {
+		return err
+	}
+	link, err := h.Link(r.Context(), who, ref)
+	return replyLink(w, link, err)
+}
+
+func (h *Handler) getHistory(w http.ResponseWriter, r *http.Request, who Caller) error {
+	ref, err := h.conditionalRef(r, who)
+	if err != nil {
+		return err
+	}
+	history, err := h.History(r.Context(), who, ref)
+	return reply(w, history, err)
+}
+
+func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+	if err := who.Need(store.RoleCreate); err != nil {
+		return err
+	}
+	ref, err := h.conditionalRef(r, who)
+	if err != nil {
+		return err
+	}
+	f, err := readFields(w, r)
+	if err != nil {
+		return err
+	}
+	link, err := h.Update(r.Context(), who, ref, f)
+	return replyLink(w, link, err)
+}
+
+func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+	ref, err := h.conditionalRef(r, who, "purge")
+	if err != nil {
+		return err
+	}
+	purge, err := boolParameter(r.URL.Query(), "purge")
+	if err != nil {
+		return err
+	}
+	link, err := h.Delete(r.Context(), who, ref, purge)
+	return replyLink(w, link, err)
+}
+
+func (h *Handler) postUndo(w http.ResponseWriter, r *http.Request, who Caller) error {
+	ref, err := h.conditionalRef(r, who)
+	if err != nil {
+		return err
+	}
+	undone, err := h.Undo(r.Context(), who, ref)
+	if err == nil {
+		setETag(w, &undone.Link)
+	}
+	return reply(w, undone, err)
+}
