@@ -2,6 +2,7 @@ package shlink
 
 import (
 	"cmp"
+	"crypto/rand"
 	"net/http"
 	"regexp"
 	"slices"
@@ -14,6 +15,9 @@ import (
 )
 
 const oneStepPath = "/short-urls/shorten"
+
+// randomSuffix is how many characters follow a pathPrefix. They hold 50 bits, so two links do not draw the same.
+const randomSuffix = 10
 
 var textFormat = regexp.MustCompile(`(?i)(^|&)format=txt(&|$)`)
 
@@ -31,7 +35,7 @@ func (t translator) shorten(c *call) (any, error) {
 	if err := c.query.done(); err != nil {
 		return nil, err
 	}
-	link, err := t.create(c, f, false)
+	link, err := t.create(c, f, "", false)
 	if wantsText(c.Request) {
 		return plain(link.ShortURL), err
 	}
@@ -44,37 +48,36 @@ func (t translator) createLink(c *call) (any, error) {
 		return nil, err
 	}
 	f := t.fields(body)
-	slug, prefix, length := body.text("customSlug"), body.text("pathPrefix"), body.number("shortCodeLength", 0)
-	switch {
-	case slug != "":
+	prefix := body.text("pathPrefix")
+	if slug := body.text("customSlug"); slug != "" {
 		f.Slug = api.Set(prefix + slug)
-	case prefix != "":
-		body.refuse("pathPrefix", "needs a customSlug: generated codes take no prefix")
-	case length != 0 && length != t.srv.Store().Engine().Codes().Length:
-		body.refuse("shortCodeLength", "is not supported: the length of codes is fixed for the whole server")
 	}
 	findIfExists := body.flag("findIfExists")
 	if err := body.done(); err != nil {
 		return nil, err
 	}
-	link, err := t.create(c, f, findIfExists)
+	link, err := t.create(c, f, prefix, findIfExists)
 	return t.show(link), err
 }
 
 // create has Shlink's defaults: a new link each time, which forwards the query.
-func (t translator) create(c *call, f api.Fields, findIfExists bool) (api.Link, error) {
+func (t translator) create(c *call, f api.Fields, prefix string, findIfExists bool) (api.Link, error) {
 	if err := c.who.Need(store.RoleCreate); err != nil {
 		return api.Link{}, err
 	}
 	if findIfExists {
-		switch found, err := t.existing(c, f); {
+		switch found, err := t.existing(c, f, prefix); {
 		case err != nil:
 			return api.Link{}, err
 		case len(found) > 0:
 			return found[0], nil
 		}
 	}
-	if f.Reuse = api.Set(findIfExists); !f.ForwardQuery.Given {
+	if prefix != "" && !f.Slug.Given { // Generated codes take no prefix.
+		f.Slug = api.Set(prefix + strings.ToLower(rand.Text()[:randomSuffix]))
+	}
+	f.Reuse = api.Set(findIfExists)
+	if !f.ForwardQuery.Given {
 		f.ForwardQuery = api.Set(true)
 	}
 	link, _, err := t.srv.Create(c.Context(), c.who, f)
@@ -94,7 +97,7 @@ func (t translator) create(c *call, f api.Fields, findIfExists bool) (api.Link, 
 
 // existing finds the caller's newest link that serves as the one asked for.
 // The server's own reuse will not do: it knows only links without options.
-func (t translator) existing(c *call, f api.Fields) ([]api.Link, error) {
+func (t translator) existing(c *call, f api.Fields, prefix string) ([]api.Link, error) {
 	destination, badURL := t.srv.Schemes().Clean(f.URL.Value)
 	starts, badStart := parseInstant("validSince", f.StartsAt.Value)
 	expires, badEnd := parseInstant("validUntil", f.ExpiresAt.Value)
@@ -108,7 +111,7 @@ func (t translator) existing(c *call, f api.Fields) ([]api.Link, error) {
 		return l.URL == destination && l.Domain == domain.ID && l.Owner == c.who.Owner &&
 			(state == store.Active || state == store.Scheduled) && l.PasswordHash == "" && len(l.Rules) == 0 &&
 			l.StartsAt.Equal(starts) && l.ExpiresAt.Equal(expires) && l.MaxClicks == f.MaxClicks.Value &&
-			(!f.Slug.Given || l.Code == f.Slug.Value) &&
+			(!f.Slug.Given || l.Code == f.Slug.Value) && strings.HasPrefix(l.Code, prefix) &&
 			(!f.ForwardQuery.Given || l.ForwardQuery == f.ForwardQuery.Value) &&
 			(len(tags) == 0 || slices.Equal(tags, slices.Sorted(slices.Values(l.Tags))))
 	}})

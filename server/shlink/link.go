@@ -35,14 +35,16 @@ type meta struct {
 }
 
 func (t translator) show(l api.Link) shortURL {
-	if l.Domain == t.srv.Config().Domains[0].Host {
-		l.Domain = ""
+	domains := t.srv.Config().Domains
+	var domain *string // The default one is null.
+	if d, _ := domains.ByHost(l.Domain); d.ID != domains[0].ID {
+		domain = new(authority(d))
 	}
 	return shortURL{
 		ShortCode: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, DateCreated: date(&l.CreatedAt),
 		VisitsSummary: summary(l.Clicks, l.BotClicks), VisitsCount: l.Clicks + l.BotClicks,
 		Tags: l.Tags, Meta: meta{date(l.StartsAt), date(l.ExpiresAt), l.MaxClicks},
-		Domain: orNull(l.Domain), Title: orNull(l.Title), ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
+		Domain: domain, Title: orNull(l.Title), ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
 	}
 }
 
@@ -64,6 +66,7 @@ func orNull(text string) *string {
 func theirName(ours string) string {
 	return cmp.Or(map[string]string{
 		"url": "longUrl", "slug": "customSlug", "starts_at": "validSince", "expires_at": "validUntil", "max_clicks": "maxVisits",
+		"rules": "redirectRules",
 	}[ours], ours)
 }
 
@@ -84,12 +87,9 @@ func (t translator) fields(p *parameters) (f api.Fields) {
 	if p.values.Has("forwardQuery") {
 		f.ForwardQuery = api.Set(p.flag("forwardQuery"))
 	}
-	if p.flag("crawlable") {
-		p.refuse("crawlable", "is not supported: robots.txt lists no links, and bars none")
-	}
-	if p.flag("validateUrl") {
-		p.refuse("validateUrl", "is not supported: this server never fetches a destination")
-	}
+	// None of these changes where a link leads. Our robots.txt bars no link, no
+	// destination is ever fetched, and the length of codes is the server's.
+	p.ignore("crawlable", "validateUrl", "shortCodeLength")
 	return f
 }
 
@@ -139,6 +139,7 @@ func (t translator) editLink(c *call) (any, error) {
 		return nil, err
 	}
 	f := t.fields(body)
+	body.ignore("customSlug", "pathPrefix", "findIfExists") // Clients send their create form again, and Shlink ignores these.
 	if err := body.done(); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,10 @@
 package shlink
 
 import (
+	"strings"
+
 	"shorten/server"
+	"shorten/store"
 )
 
 type visits struct {
@@ -33,8 +36,14 @@ func (t translator) listDomains(c *call) (any, error) {
 	var data []object
 	for i, d := range config.Domains {
 		if d.Served {
-			data = append(data, object{"domain": d.Host, "isDefault": i == 0, "redirects": redirects})
+			data = append(data, object{"domain": authority(d), "isDefault": i == 0, "redirects": redirects})
 		}
 	}
 	return object{"domains": object{"data": data, "defaultRedirects": redirects}}, c.query.done()
+}
+
+// authority is Shlink's name for a domain. It has the port, since clients build addresses from it.
+func authority(d store.Domain) string {
+	_, address, _ := strings.Cut(d.BaseURL, "://")
+	return strings.ToLower(strings.TrimSuffix(address, d.Path()))
 }

@@ -58,6 +58,9 @@ func parseJSON(body []byte) (*parameters, error) {
 	}
 	p := &parameters{values: url.Values{}}
 	for name, member := range members {
+		if !matters(name) {
+			continue
+		}
 		switch value := member.(type) {
 		case nil: // For the other members, null is as good as none.
 			if slices.Contains([]string{"title", "validSince", "validUntil", "maxVisits"}, name) {
@@ -77,6 +80,16 @@ func parseJSON(body []byte) (*parameters, error) {
 		}
 	}
 	return p, p.err
+}
+
+// matters reports whether a member of a JSON body must be honoured or else
+// refused. Shlink ignores the members that it does not know, so clients send
+// many. But whoever sends a field of our own API, such as password, expects it to work.
+func matters(name string) bool {
+	return new(api.Fields).Knows(name) || slices.Contains([]string{
+		"longUrl", "deviceLongUrls", "customSlug", "pathPrefix", "findIfExists", "forwardQuery",
+		"validSince", "validUntil", "maxVisits", "oldName", "newName",
+	}, name)
 }
 
 func (p *parameters) add(name string, scalar any) {
@@ -101,6 +114,12 @@ func (p *parameters) done() error {
 		p.refuse(name, "is unknown here, or not supported")
 	}
 	return p.err
+}
+
+func (p *parameters) ignore(names ...string) {
+	for _, name := range names {
+		delete(p.values, name)
+	}
 }
 
 func (p *parameters) list(name string) []string {

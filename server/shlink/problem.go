@@ -78,10 +78,6 @@ func noVisits(*call) (any, error) {
 	return unsupported("this server counts visits, and keeps no single ones; see `shorten stats`")
 }
 
-func noRules(*call) (any, error) {
-	return unsupported("this server's rules differ from Shlink's; see `shorten edit --rule`")
-}
-
 func noDomainRedirects(*call) (any, error) {
 	return unsupported("these redirects are set by `shorten serve --root-url` and `--not-found-url`")
 }

@@ -42,7 +42,7 @@ func New(srv *server.Server) http.Handler {
 	const get, post, put, patch, remove = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete
 	t := translator{srv}
 	visits := t.route(methods{get: noVisits, remove: noVisits})
-	rules := t.route(methods{get: noRules, post: noRules})
+	rules := t.route(methods{get: t.getRules, post: t.setRules, patch: t.setRules})
 	link := t.route(methods{get: t.getLink, patch: t.editLink, remove: t.deleteLink})
 	routes := map[string]http.HandlerFunc{
 		"/health":     t.health,
@@ -55,6 +55,7 @@ func New(srv *server.Server) http.Handler {
 			case strings.HasSuffix(path, "/visits"):
 				visits(w, r)
 			case strings.HasSuffix(path, "/redirect-rules"):
+				r.SetPathValue("code", strings.TrimSuffix(r.PathValue("code"), "/redirect-rules"))
 				rules(w, r)
 			default:
 				link(w, r)
@@ -111,7 +112,8 @@ func (t translator) route(m methods) http.HandlerFunc {
 		case result == nil:
 			w.WriteHeader(http.StatusNoContent)
 		default:
-			send(w, http.StatusOK, "application/json", result)
+			// Without the charset, Shlink Manager reads Latin-1, and an edit saves the garbled title.
+			send(w, http.StatusOK, "application/json; charset=utf-8", result)
 		}
 	}
 }

@@ -138,8 +138,7 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 	b := start(t)
 	b.Add(`{"url": "https://example.com/", "slug": "a", "tags": ["t"]}`)
 	for member, element := range map[string]string{
-		`"crawlable": true`: "crawlable", `"validateUrl": true`: "validateUrl", `"shortCodeLength": 4`: "shortCodeLength",
-		`"pathPrefix": "p"`: "pathPrefix", `"deviceLongUrls": {"ios": "https://example.com/i"}`: "deviceLongUrls",
+		`"forward_path": true`: "forward_path", `"deviceLongUrls": {"ios": "https://example.com/i"}`: "deviceLongUrls",
 		`"password": "x"`: "password", `"maxVisits": 0`: "maxVisits", `"maxVisits": 1.5`: "maxVisits", `"tags": [{}]`: "tags",
 		`"tags": "t"`: "tags", `"validUntil": "soon"`: "validUntil", `"validUntil": "2001-01-01"`: "validUntil",
 		`"customSlug": "a b"`: "customSlug", `"domain": "c.example"`: "domain", `"forwardQuery": "maybe"`: "forwardQuery",
@@ -156,7 +155,8 @@ func TestWhatCannotBeHonouredIsRefused(t *testing.T) {
 	b.refused(b.Admin, "POST /short-urls", strings.Repeat(" ", server.MaxBody+1), 413, "content-too-large")
 	b.refused(b.Admin, "GET /short-urls/shorten?longUrl=https://example.com/?a=1&b=2", "", 400, "invalid-data b")
 	b.refused(b.Admin, "GET /short-urls/shorten?longUrl=https://example.com/100%", "", 400, "invalid-data")
-	b.refused(b.Admin, "PATCH /short-urls/a", `{"customSlug": "b"}`, 400, "invalid-data customSlug")
+	b.refused(b.Admin, "PATCH /short-urls/a", `{"password": "x"}`, 400, "invalid-data password")
+	b.refused(b.Admin, "POST /short-urls", "longUrl=https://example.com/?a=1&b=2", 400, "invalid-data b")
 	b.refused(b.Admin, "PUT /tags", `{"oldName": "t", "newName": ""}`, 400, "invalid-data newName")
 	b.refused(b.Admin, "DELETE /tags", "", 400, "invalid-data tags")
 	b.refused(b.Admin, "GET /short-urls/a?domain=c.example", "", 404, "short-url-not-found")
@@ -180,6 +180,31 @@ func TestBodiesAsClientsSendThem(t *testing.T) {
 	equal(t, "tags", b.link(b.Admin, "PATCH /short-urls/b?domain=DEFAULT", `{"tags": []}`).Tags, []string{})
 }
 
+func TestMembersThatChangeNoDestinationAreIgnored(t *testing.T) {
+	b := start(t)
+	want := b.link(b.Admin, "POST /short-urls", `{"longUrl": "https://example.com/", "customSlug": "a", "tags": ["t"]}`)
+	for _, member := range []string{
+		`"crawlable": true`, `"validateUrl": true`, `"shortCodeLength": 4`, `"shortCodeLength": 50`, `"source": {"app": ["x"]}`,
+	} {
+		created := b.link(b.Admin, "POST /short-urls", `{"longUrl": "https://example.com/new", `+member+`}`)
+		equal(t, member, b.Visit("/"+created.ShortCode).Location(), "https://example.com/new")
+		equal(t, "an edit with "+member, b.link(b.Admin, "PATCH /short-urls/a", "{"+member+"}"), want)
+	}
+	equal(t, "a form", b.link(b.Admin, "PATCH /short-urls/a", "crawlable=1&validateUrl=true&shortCodeLength=4"), want)
+	equal(t, "the members of a create", b.link(b.Admin, "PATCH /short-urls/a", `{"customSlug": "b", "pathPrefix": "p", "findIfExists": true}`), want)
+	equal(t, "an answer sent back", b.link(b.Admin, "PATCH /short-urls/a", b.call(b.Admin, "GET /short-urls/a", "").Body), want)
+}
+
+func TestAPathPrefixNeedsNoSlug(t *testing.T) {
+	b := start(t)
+	const body = `{"longUrl": "https://example.com/", "pathPrefix": "news/"}`
+	first, second := b.link(b.Admin, "POST /short-urls", body), b.link(b.Admin, "POST /short-urls", body)
+	if !strings.HasPrefix(first.ShortCode, "news/") || first.ShortCode == second.ShortCode {
+		t.Errorf("the codes are %q and %q", first.ShortCode, second.ShortCode)
+	}
+	equal(t, "where it leads", b.Visit("/"+first.ShortCode).Location(), "https://example.com/")
+}
+
 func TestFindIfExists(t *testing.T) {
 	b := start(t, "http://a.example", "http://b.example")
 	b.Add(`{"url": "https://example.com/", "password": "locked"}`)
@@ -187,7 +212,7 @@ func TestFindIfExists(t *testing.T) {
 	equal(t, "deleting", b.API("DELETE", "/links/"+b.Add(`{"url": "https://example.com/"}`).Code, "").Status, 200)
 	for _, members := range []string{
 		`"title": "t"`, `"customSlug": "s"`, `"tags": ["b", "a"]`, `"tags": ["a"]`, `"maxVisits": 3`, `"domain": "b.example"`,
-		`"validSince": "2998-01-01T00:00:00+02:00"`, `"validUntil": "2999-01-01T00:00:00Z"`, `"forwardQuery": false`,
+		`"validSince": "2998-01-01T00:00:00+02:00"`, `"validUntil": "2999-01-01T00:00:00Z"`, `"forwardQuery": false`, `"pathPrefix": "p/"`,
 	} {
 		before := b.codes(b.Admin, "itemsPerPage=-1")
 		body := `{"longUrl": " https://example.com/", "findIfExists": true, ` + members + `}`

@@ -58,12 +58,19 @@ await rejects(api.editTag({ oldName: 'work', newName: 'play' }), { status: 404, 
 await api.deleteTags(['a b', 'unused']);
 deepEqual((await api.listTags()).data, ['home', 'job']);
 deepEqual((await api.tagsStats()).data.map((tag) => [tag.tag, tag.shortUrlsCount, tag.visitsSummary.total]), [['home', 1, 0], ['job', 1, 1]]);
-deepEqual((await api.listDomains()).data.map((d) => [d.domain, d.isDefault]), [['127.0.0.1', true], ['b.example', false]]);
+deepEqual((await api.listDomains()).data.map((d) => [d.domain, d.isDefault]), [[new URL(baseUrl).host, true], ['b.example', false]]);
+// The web client checks each domain's health at the address that the list gives it.
+equal((await api.health({ domain: (await api.listDomains()).data[0].domain })).status, 'pass');
+
+const redirectRules = [{ longUrl: 'https://example.com/ios', priority: 1, conditions: [{ type: 'device', matchKey: null, matchValue: 'ios' }] }];
+deepEqual(await api.getShortUrlRedirectRules(docs), { defaultLongUrl: page.longUrl, redirectRules: [] });
+deepEqual(await api.setShortUrlRedirectRules(docs, { redirectRules }), { defaultLongUrl: page.longUrl, redirectRules });
+deepEqual((await api.getShortUrlRedirectRules(docs)).redirectRules, redirectRules);
+equal((await api.getShortUrl(docs)).hasRedirectRules, true);
 
 for (const call of [
   () => api.getShortUrlVisits(docs), () => api.deleteShortUrlVisits(docs), () => api.getTagVisits('job'),
   () => api.getDomainVisits('DEFAULT'), () => api.getOrphanVisits(), () => api.getNonOrphanVisits(), () => api.deleteOrphanVisits(),
-  () => api.getShortUrlRedirectRules(docs), () => api.setShortUrlRedirectRules(docs, { redirectRules: [] }),
   () => api.editDomainRedirects({ domain: 'b.example' }),
 ]) {
   await rejects(call, { status: 501, type: 'https://shlink.io/api/error/not-supported' });
