@@ -72,19 +72,32 @@ func keyOf(r *http.Request) string {
 
 // KeyHolder returns the holder of a key that came with a request.
 func (s *Server) KeyHolder(r *http.Request, key string) (Caller, error) {
+	authenticate := func() (store.Actor, error) { return s.store.Authenticate(r.Context(), key) }
+	return s.limitGuesses(r, authenticate, "the key is unknown or revoked")
+}
+
+// Signer returns the holder of the key that made a request's signature. Only
+// the keys that were made for YOURLS can be tried.
+func (s *Server) Signer(r *http.Request, signedWith func(secret string) bool) (Caller, error) {
+	authenticate := func() (store.Actor, error) { return s.store.AuthenticateSigner(r.Context(), signedWith) }
+	return s.limitGuesses(r, authenticate, "the timed signature fits no key; it needs one from `shorten key add NAME --yourls`")
+}
+
+// limitGuesses authenticates a request, and counts a failure against the limit on wrong keys.
+func (s *Server) limitGuesses(r *http.Request, authenticate func() (store.Actor, error), refusal string) (Caller, error) {
 	c, now := s.client(r), time.Now()
 	// Where clients cannot be told apart, one of them must not lock out the right keys of the rest.
 	if wait := s.limits.wrongKeys.wait(c.account(), now); wait > 0 && c.distinct() {
 		return Caller{}, tooMany("wrong keys", wait)
 	}
-	actor, err := s.store.Authenticate(r.Context(), key)
+	actor, err := authenticate()
 	if !errors.Is(err, store.ErrNotFound) {
 		return Caller{actor, c}, err
 	}
 	if _, wait := s.limits.wrongKeys.spend(c.account(), now); wait > 0 {
 		return Caller{}, tooMany("wrong keys", wait)
 	}
-	return Caller{}, api.Problemf(http.StatusUnauthorized, "the key is unknown or revoked")
+	return Caller{}, api.Problemf(http.StatusUnauthorized, "%s", refusal)
 }
 
 // fromThisMachine rules out all that could bring a stranger's request to a

@@ -75,8 +75,9 @@ func findEntry[T, E any](ctx context.Context, d *document[T], entries func(T) []
 		if err != nil {
 			return entry, err
 		}
-		if i := slices.IndexFunc(entries(value), is); i >= 0 {
-			return entries(value)[i], nil
+		all := entries(value)
+		if i := slices.IndexFunc(all, is); i >= 0 {
+			return all[i], nil
 		}
 	}
 	return entry, ErrNotFound

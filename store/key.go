@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -155,6 +156,17 @@ func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id 
 func (s *Store) Authenticate(ctx context.Context, secret string) (Actor, error) {
 	hash := hashSecret(secret)
 	return s.useKey(ctx, func(k Key) bool { return k.Hash == hash })
+}
+
+// AuthenticateSigner returns the holder of the signing key whose secret made a
+// signature, or ErrNotFound.
+func (s *Store) AuthenticateSigner(ctx context.Context, signedWith func(secret string) bool) (Actor, error) {
+	secrets := func(ring keyring) []string { return slices.Collect(maps.Values(ring.Secrets)) }
+	secret, err := findEntry(ctx, &s.keys, secrets, signedWith)
+	if err != nil {
+		return Actor{}, err
+	}
+	return s.Authenticate(ctx, secret)
 }
 
 func (s *Store) useKey(ctx context.Context, is func(Key) bool) (Actor, error) {

@@ -40,14 +40,15 @@ func (a *app) keyAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "add NAME",
 		Short:       "Make a key, and print it for the only time",
-		Example:     "  shorten key add phone\n  shorten key add dashboard --role read",
+		Example:     "  shorten key add phone\n  shorten key add dashboard --role read\n  shorten key add wordpress --yourls",
 		Args:        takes(1, 1),
 		Annotations: map[string]string{mayCreateData: "yes"},
 	}
 	role := cmd.Flags().String("role", string(store.RoleCreate), "the `role`: admin, read, or create, which sees only its own links")
+	yourls := cmd.Flags().Bool("yourls", false, "for an app that sends YOURLS's timed signatures; the data then holds the key itself")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		var key api.Key
-		request := api.Request{Method: http.MethodPost, Path: "/keys", Body: api.NewKey{Name: args[0], Role: store.Role(*role)}}
+		request := api.Request{Method: http.MethodPost, Path: "/keys", Body: api.NewKey{Name: args[0], Role: store.Role(*role), YOURLS: *yourls}}
 		if err := client.Do(ctx, request, &key); err != nil {
 			return err
 		}
@@ -74,7 +75,11 @@ func (a *app) listKeys(ctx context.Context, client *api.Client, _ []string) erro
 		if key.LastUsedAt != nil {
 			used = localTime(*key.LastUsedAt)
 		}
-		rows = append(rows, []string{key.Name, string(key.Role), localTime(key.CreatedAt), used})
+		role := string(key.Role)
+		if key.YOURLS {
+			role += " (yourls)"
+		}
+		rows = append(rows, []string{key.Name, role, localTime(key.CreatedAt), used})
 	}
 	return rows.write(a.stdout, terminalWidth(a.stdout))
 }

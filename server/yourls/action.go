@@ -64,6 +64,15 @@ func (t translator) expand(ctx context.Context, who server.Caller, values url.Va
 	return success(link.URL, object{{"keyword", link.Code}, {"shorturl", link.ShortURL}, {"longurl", link.URL}, {"title", link.Title}}...), err
 }
 
+// delete is no action of YOURLS itself, but of a plugin that Ayourls expects.
+func (t translator) delete(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+	link, err := t.find(ctx, who, values)
+	if err == nil {
+		_, err = t.srv.Delete(ctx, who, api.Ref{Domain: link.Domain, Code: link.Code}, false)
+	}
+	return success("the link was deleted"), err
+}
+
 func show(link api.Link) object {
 	return object{
 		{"shorturl", link.ShortURL}, {"url", link.URL}, {"title", link.Title},
@@ -125,6 +134,10 @@ func statsQuery(values url.Values) (q server.SliceQuery, err error) {
 	return q, nil
 }
 
-func version(context.Context, server.Caller, url.Values) (answer, error) {
-	return answer{object{{"version", apiLevel}}, apiLevel}, nil
+func version(_ context.Context, _ server.Caller, values url.Values) (answer, error) {
+	members := object{{"version", apiLevel}}
+	if values.Get("db") == "1" {
+		members = append(members, member{"db_version", databaseLevel})
+	}
+	return answer{members, apiLevel}, nil
 }

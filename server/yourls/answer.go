@@ -4,7 +4,28 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"net/http"
+	"net/url"
 )
+
+type format int
+
+const (
+	xmlFormat format = iota
+	jsonFormat
+	simpleFormat
+)
+
+// formatOf takes every unknown name for simple, as YOURLS does. The WordPress
+// plugin Better YOURLS relies on that: it asks for "JSON", and reads a bare URL.
+func formatOf(values url.Values) format {
+	switch values.Get("format") {
+	case "", "xml":
+		return xmlFormat
+	case "json":
+		return jsonFormat
+	}
+	return simpleFormat
+}
 
 // An answer can be sent in any format. Statistics have no simple form.
 type answer struct {
@@ -54,22 +75,22 @@ func (o object) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
 func element(name string) xml.StartElement { return xml.StartElement{Name: xml.Name{Local: name}} }
 
 // send ignores errors, which mean that the client has left.
-func (a answer) send(w http.ResponseWriter, status int, format string) {
+func (a answer) send(w http.ResponseWriter, status int, f format) {
 	begin := func(mediaType string) {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		w.WriteHeader(status)
 	}
-	switch format {
-	case "", "xml":
+	switch f {
+	case xmlFormat:
 		begin("application/xml")
 		_, _ = w.Write([]byte(xml.Header))
 		_ = xml.NewEncoder(w).EncodeElement(a.members, element("root"))
-	case "json":
+	case jsonFormat:
 		begin("application/json")
 		_ = json.NewEncoder(w).Encode(a.members)
-	default:
+	case simpleFormat:
 		begin("text/plain")
 		_, _ = w.Write([]byte(a.simple)) // ShareX would copy a newline along.
 	}

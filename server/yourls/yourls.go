@@ -14,8 +14,11 @@ import (
 	"shorten/server"
 )
 
-// apiLevel is the release of YOURLS whose API this follows.
-const apiLevel = "1.10.0"
+// The release of YOURLS whose API this follows, and that release's database version.
+const (
+	apiLevel      = "1.10.0"
+	databaseLevel = "506"
+)
 
 type translator struct{ srv *server.Server }
 
@@ -34,7 +37,8 @@ func (t translator) action(name string) (action, bool) {
 		"url-stats": {t.linkStats, []string{"shorturl"}},
 		"stats":     {t.stats, []string{"filter", "limit", "start"}},
 		"db-stats":  {t.totals, nil},
-		"version":   {version, nil},
+		"version":   {version, []string{"db"}},
+		"delete":    {t.delete, []string{"shorturl"}},
 	}[name]
 	return a, ok
 }
@@ -52,7 +56,7 @@ func (t translator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		status, result = t.failure(w, err)
 	}
-	result.send(w, status, values.Get("format"))
+	result.send(w, status, formatOf(values))
 }
 
 func (t translator) answer(w http.ResponseWriter, r *http.Request, values url.Values) (answer, error) {
@@ -64,38 +68,25 @@ func (t translator) answer(w http.ResponseWriter, r *http.Request, values url.Va
 	if err != nil {
 		return answer{}, err
 	}
-	if !slices.Contains([]string{"", "xml", "json", "simple"}, values.Get("format")) {
+	if values.Get("format") == "jsonp" {
 		return answer{}, api.Problemf(http.StatusBadRequest, "format must be xml, json or simple; in place of jsonp, any page may fetch json")
 	}
 	a, ok := t.action(values.Get("action"))
 	if !ok {
-		return answer{}, api.Problemf(http.StatusBadRequest, "action must be shorturl, expand, url-stats, stats, db-stats or version")
+		return answer{}, api.Problemf(http.StatusBadRequest, "action must be shorturl, expand, url-stats, stats, db-stats, version or delete")
 	}
 	// An unknown name is often the tail of a URL that was not encoded. "_" only defeats caches.
-	known := append(a.parameters, "action", "format", "signature", "timestamp", "username", "password", "_")
+	known := append(a.parameters, "action", "format", "signature", "timestamp", "hash", "username", "password", "_")
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) {
 			return answer{}, api.Problemf(http.StatusBadRequest, "the parameter %.60q is not supported here; if it is part of a URL, encode that", name)
 		}
 	}
 	result, err := a.run(r.Context(), who, values)
-	if err == nil && result.simple == "" && values.Get("format") == "simple" {
+	if err == nil && result.simple == "" && formatOf(values) == simpleFormat {
 		err = api.Problemf(http.StatusBadRequest, "statistics need the format xml or json")
 	}
 	return result, err
-}
-
-// identify wants a key even from this machine, since any page can make a browser send a GET.
-func (t translator) identify(r *http.Request, values url.Values) (server.Caller, error) {
-	switch {
-	case values.Get("timestamp") != "":
-		return server.Caller{}, api.Problemf(http.StatusForbidden,
-			"timed signatures are not supported, for checking one needs the key stored in the clear; send the key as signature, with no timestamp")
-	case values.Get("signature") == "":
-		return server.Caller{}, api.Problemf(http.StatusForbidden,
-			"this needs a key, not a user and password: run `shorten key add NAME` on the server, and send it as signature")
-	}
-	return t.srv.KeyHolder(r, values.Get("signature"))
 }
 
 // A codedError has one of the codes by which YOURLS says why a link was not made.

@@ -109,6 +109,7 @@ func TestAnswers(t *testing.T) {
 		object{"stats": object{"total_links": 1.0, "total_clicks": 1.0}, "message": "success", "statusCode": "200"})
 	b.check("simple", b.get(b.Admin, "action=expand&shorturl=k&format=simple").Body, long)
 	b.check("version", b.json(b.Admin, "action=version"), object{"version": "1.10.0"})
+	b.check("version with db", b.json(b.Admin, "action=version&db=1"), object{"version": "1.10.0", "db_version": "506"})
 
 	var repeat struct {
 		XMLName xml.Name `xml:"root"`
@@ -155,7 +156,8 @@ func TestRolesAndRefusals(t *testing.T) {
 	b.refused("", create, 403, "needs a key")
 	b.refused("", "action=version&username=u&password=p", 403, "needs a key")
 	b.refused("not-a-key", create, 403, "unknown or revoked")
-	b.refused(mine, create+"&timestamp=1700000000", 403, "stored in the clear")
+	b.refused(reader, "action=delete&shorturl=theirs", 403, "role read")
+	b.refused(mine, "action=delete&shorturl=theirs", 404, "no link")
 	b.refused(reader, create, 403, "role read")
 	b.refused(mine, "action=expand&shorturl=theirs", 404, "no link")
 	b.refused(mine, create+"&keyword=theirs", 400, "error:keyword")
@@ -163,7 +165,7 @@ func TestRolesAndRefusals(t *testing.T) {
 	for query, reason := range map[string]string{
 		"action=shorturl": "error:nourl", create + "100%": "no escape", create + "?a=1&b=2": "not supported",
 		create + "&url=https://example.com/b": "two values", create + "%FF": "UTF-8", create + "&callback=f": "not supported",
-		"action=delete": "action must be", "action=stats&limit=-1": "whole numbers", "action=stats&filter=best": "filter must be",
+		"action=update": "action must be", "action=stats&limit=-1": "whole numbers", "action=stats&filter=best": "filter must be",
 	} {
 		b.refused(mine, query, 400, reason)
 	}
