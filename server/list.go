@@ -17,87 +17,36 @@ import (
 	"shorten/store"
 )
 
-// A linkCursor leads to the page beside a position. It remembers its order,
-// since a position means nothing in another. With no position it leads to the
-// first page, or backward to the last.
-type linkCursor struct {
-	Sort     store.Sort `json:"s"`
-	Reverse  bool       `json:"r,omitempty"`
-	Backward bool       `json:"b,omitempty"`
-	*store.Position
-}
-
-// Links returns a page of the links that the caller may see.
+// Links returns a page of the links that the caller may see. If the search is
+// a short URL, its link comes first in every order.
 func (s *Server) Links(ctx context.Context, who Caller, request api.LinkQuery) (api.LinkPage, error) {
-	q, err := s.query(who, request)
+	list, err := s.listing(ctx, who, request)
 	if err != nil {
 		return api.LinkPage{}, err
 	}
 	if request.Cursor == "" {
-		return s.firstPage(ctx, q)
+		return list.firstPage(ctx)
 	}
 	var cursor linkCursor
-	if !readCursor(request.Cursor, &cursor) || cursor.Sort != q.Sort || cursor.Reverse != q.Reverse {
+	if !readCursor(request.Cursor, &cursor) || cursor.Sort != list.query.Sort || cursor.Reverse != list.query.Reverse {
 		return api.LinkPage{}, errBadCursor
 	}
 	if cursor.Backward {
-		return s.pageBefore(ctx, q, cursor.Position)
+		return list.pageBefore(ctx, cursor.Position)
 	}
-	q.After = cursor.Position
-	links, more, err := s.store.Page(ctx, q)
-	return s.showPage(q, links, true, more), err
-}
-
-func (s *Server) firstPage(ctx context.Context, q store.Query) (api.LinkPage, error) {
-	links, more, err := s.store.Page(ctx, q)
-	return s.showPage(q, links, false, more), err
-}
-
-// pageBefore returns the page that ends before a position, or else the last one.
-func (s *Server) pageBefore(ctx context.Context, q store.Query, end *store.Position) (api.LinkPage, error) {
-	backward := q
-	backward.Reverse, backward.After = !q.Reverse, end
-	links, more, err := s.store.Page(ctx, backward)
-	if err != nil {
-		return api.LinkPage{}, err
-	}
-	if !more { // The first page is the same, and full, however it is reached.
-		return s.firstPage(ctx, q)
-	}
-	slices.Reverse(links)
-	return s.showPage(q, links, true, end != nil), nil
-}
-
-// showPage gives a page its cursors. A page whose links have all gone lies
-// beyond the end of the list, so it leads back to the last page.
-func (s *Server) showPage(q store.Query, links []store.Link, hasPrevious, hasNext bool) api.LinkPage {
-	page := api.LinkPage{Links: make([]api.Link, len(links))}
-	for i := range links {
-		page.Links[i] = s.show(&links[i])
-	}
-	var first, last *store.Position
-	if len(links) > 0 {
-		first, last = new(links[0].Position(q.Sort)), new(links[len(links)-1].Position(q.Sort))
-	}
-	if hasPrevious {
-		page.Previous = writeCursor(linkCursor{Sort: q.Sort, Reverse: q.Reverse, Backward: true, Position: first})
-	}
-	if hasNext {
-		page.Next = writeCursor(linkCursor{Sort: q.Sort, Reverse: q.Reverse, Position: last})
-	}
-	return page
+	return list.pageAfter(ctx, cursor.Position)
 }
 
 // CountLinks counts the links that Links would list on all its pages. So as to
 // cost no more than one page, it may stop early: unless exact is set, there are
 // more links than count.
 func (s *Server) CountLinks(ctx context.Context, who Caller, request api.LinkQuery) (count int, exact bool, err error) {
-	q, err := s.query(who, request)
+	list, err := s.listing(ctx, who, request)
 	if err != nil {
 		return 0, false, err
 	}
-	q.Sort, q.Reverse, q.Limit = store.Newest, false, api.MaxLimit
-	links, more, err := s.store.Page(ctx, q)
+	list.query.Sort, list.query.Reverse, list.query.Limit = store.Newest, false, api.MaxLimit
+	links, more, err := list.firstLinks(ctx)
 	return len(links), !more, err
 }
 
@@ -110,7 +59,7 @@ func (s *Server) query(who Caller, request api.LinkQuery) (q store.Query, err er
 	}
 	sort, reverse := strings.CutPrefix(cmp.Or(request.Sort, string(store.Newest)), "-")
 	q = store.Query{
-		Search: s.searchText(request.Search), Tags: slices.DeleteFunc(slices.Clone(request.Tags), func(t string) bool { return t == "" }),
+		Search: s.searchWords(request.Search), Tags: slices.DeleteFunc(slices.Clone(request.Tags), func(t string) bool { return t == "" }),
 		State: store.State(request.State), Sort: store.Sort(sort), Reverse: reverse,
 	}
 	if who.Role == store.RoleCreate {
@@ -128,19 +77,6 @@ func (s *Server) query(who Caller, request api.LinkQuery) (q store.Query, err er
 	}
 	q.Limit, err = pageSize(request.Limit)
 	return q, err
-}
-
-// searchText lets a pasted short URL find its link.
-func (s *Server) searchText(search string) string {
-	search = strings.TrimSpace(search)
-	for _, d := range s.config.Domains {
-		if code, ok := strings.CutPrefix(search, d.BaseURL+"/"); ok {
-			if decoded, err := url.PathUnescape(code); err == nil && utf8.ValidString(decoded) && !strings.ContainsRune(decoded, 0) {
-				search = decoded
-			}
-		}
-	}
-	return strings.ToLower(search)
 }
 
 var errBadCursor = store.Invalid("cursor", "the cursor is not one that this list gave out")

@@ -2,7 +2,8 @@ package server
 
 import (
 	"context"
-	"slices"
+	"errors"
+	"strings"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -10,6 +11,10 @@ import (
 
 // MaxSlice is how many links a Slice may hold.
 const MaxSlice = 10_000
+
+// maxSliceBytes bounds the Size of a Slice's links. A numbered page cannot end
+// early as one with a cursor does, so a larger one is refused.
+const maxSliceBytes = 4 * store.PageBytes
 
 // A SliceQuery selects links by their numbers in an order, as other shorteners' lists do.
 type SliceQuery struct {
@@ -22,7 +27,7 @@ type SliceQuery struct {
 
 // A Slice is a part of a list, with the totals of the whole.
 type Slice struct {
-	Links  []api.Link
+	Links  []api.Link // Their rules, which no other shortener lists, are blank.
 	Total  int
 	Clicks store.Clicks
 }
@@ -31,14 +36,17 @@ type Slice struct {
 // returns some. That takes one scan, or two to skip more than MaxSlice links:
 // one scan would have to hold all that it skips.
 func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Slice, error) {
-	q, err := s.query(who, api.LinkQuery{Search: request.Search, Sort: request.Sort})
+	list, err := s.listing(ctx, who, api.LinkQuery{Search: request.Search, Sort: request.Sort})
 	if err != nil {
 		return Slice{}, err
 	}
+	q := list.query
 	if q.Search == "" && q.Owner == nil && request.Rank == nil && request.Keep == nil && request.Skip <= MaxSlice-request.Limit {
-		return s.sliceOfAll(ctx, q, request)
+		if slice, ok, err := s.sliceOfAll(ctx, q, request); ok || err != nil {
+			return slice, err
+		}
 	}
-	r := ranking{s.store, q, request}
+	r := ranking{s.store, q, list.pasted, request}
 	var pivot *store.Position
 	reach := request.Skip
 	if request.Skip > MaxSlice {
@@ -53,8 +61,8 @@ func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Sli
 		slice.Total, slice.Clicks = slice.Total+1, slice.Clicks.Plus(l.Total)
 		if pivot != nil && q.Compare(p, *pivot) <= 0 {
 			skip--
-		} else {
-			best.Offer(p, l)
+		} else if best.Admits(p) {
+			best.Offer(p, abridged(l))
 		}
 	})
 	if err != nil {
@@ -65,74 +73,71 @@ func (s *Server) Slice(ctx context.Context, who Caller, request SliceQuery) (Sli
 	if rest = rest[:min(request.Limit, len(rest))]; len(rest) > MaxSlice {
 		return Slice{}, invalid("a page holds at most %d links; ask for these %d in several", MaxSlice, slice.Total)
 	}
-	for _, entry := range rest {
-		slice.Links = append(slice.Links, s.show(entry.Link))
-	}
-	return slice, nil
-}
-
-// sliceOfAll needs to decode only the first links, since the store can count the rest.
-func (s *Server) sliceOfAll(ctx context.Context, q store.Query, request SliceQuery) (slice Slice, err error) {
-	q.Limit = request.Skip + request.Limit
-	links, err := s.store.List(ctx, q)
-	if err != nil {
-		return slice, err
-	}
-	for i := request.Skip; i < len(links); i++ {
-		slice.Links = append(slice.Links, s.show(&links[i]))
-	}
-	slice.Total, slice.Clicks, err = s.store.Count(ctx)
+	slice.Links, err = s.showAbridged(ctx, rest)
 	return slice, err
 }
 
-// A ranking gives the selected links their positions.
-type ranking struct {
-	store   *store.Store
-	order   store.Query
-	request SliceQuery
+// abridged returns a small link as it is, and of a large one only what finds it
+// again. A scan holds up to four times MaxSlice links.
+func abridged(l *store.Link) *store.Link {
+	const largest = 1024
+	if l.Size() <= largest {
+		return l
+	}
+	return &store.Link{ID: l.ID, Domain: l.Domain, Code: strings.Clone(l.Code)}
 }
 
-// scan goes in the store's own order, the only one in which it is a single pass.
-func (r *ranking) scan(ctx context.Context, visit func(store.Position, *store.Link)) error {
-	q := r.order
-	q.Sort = store.Newest
-	for l, err := range r.store.All(ctx, q) {
-		switch {
-		case err != nil:
-			return err
-		case r.request.Keep != nil && !r.request.Keep(l):
-		case r.request.Rank != nil:
-			visit(store.Position{Number: r.request.Rank(l), ID: l.ID}, l)
-		default:
-			visit(l.Position(r.order.Sort), l)
+func (s *Server) showAbridged(ctx context.Context, leaders []store.Leader) (links []api.Link, err error) {
+	size := 0
+	for _, leader := range leaders {
+		l := *leader.Link
+		if l.URL == "" {
+			l, err = s.store.Get(ctx, []store.DomainID{l.Domain}, l.Code)
+			if errors.Is(err, store.ErrNotFound) || err == nil && l.ID != leader.ID {
+				continue // It has lost its code since the scan.
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
+		if err := blankRules(&l); err != nil {
+			return nil, err
+		}
+		size += l.Size()
+		if size > maxSliceBytes {
+			return nil, invalid("these links are too large for one page; ask for at most %d at a time", len(links))
+		}
+		links = append(links, s.show(&l))
 	}
-	return nil
+	return links, nil
 }
 
-// pivot finds a position at most reach links before the slice; nil is the list's
-// start. It sorts the links in runs and keeps the last of every stride, so a
-// sample's place is known to within one stride for each run.
-func (r *ranking) pivot(ctx context.Context) (pivot *store.Position, reach int, err error) {
-	const runLength, stride = 8192, 64
-	var run, samples []store.Position
-	runs := 0
-	sample := func() {
-		slices.SortFunc(run, r.order.Compare)
-		for i := stride - 1; i < len(run); i += stride {
-			samples = append(samples, run[i])
-		}
-		run, runs = run[:0], runs+1
+// blankRules also frees the rules' memory, which all the text of a link shares.
+func blankRules(l *store.Link) error {
+	if len(l.Rules) == 0 {
+		return nil
 	}
-	err = r.scan(ctx, func(p store.Position, _ *store.Link) {
-		if run = append(run, p); len(run) == runLength {
-			sample()
-		}
-	})
-	sample()
-	slices.SortFunc(samples, r.order.Compare)
-	if before := min(r.request.Skip/stride-runs, len(samples)); before > 0 {
-		pivot = &samples[before-1]
+	total := l.Total
+	l.Rules = make([]store.Rule, len(l.Rules))
+	err := l.ReadRecord(l.ID, l.AppendRecord(nil))
+	l.Total = total
+	return err
+}
+
+// sliceOfAll needs to decode only the first links, since the store can count the
+// rest. It gives up if they are too large to hold at once.
+func (s *Server) sliceOfAll(ctx context.Context, q store.Query, request SliceQuery) (slice Slice, ok bool, err error) {
+	q.Limit, q.Bytes = request.Skip+request.Limit, maxSliceBytes
+	links, err := s.store.List(ctx, q)
+	if err != nil || store.SizeOf(links) >= q.Bytes {
+		return slice, false, err
 	}
-	return pivot, (runs + 1) * stride, err
+	for i := request.Skip; i < len(links); i++ {
+		if err := blankRules(&links[i]); err != nil {
+			return slice, false, err
+		}
+		slice.Links = append(slice.Links, s.show(&links[i]))
+	}
+	slice.Total, slice.Clicks, err = s.store.Count(ctx)
+	return slice, true, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"hash/crc32"
 	"slices"
 	"strconv"
@@ -17,6 +18,10 @@ const (
 	gramSize   = 4
 	gramsBytes = 4000 // with its key and checksum, a page
 )
+
+// A filter ends in one byte more, its version. Those of format 1 have none, and
+// lack the text of tags.
+const gramsVersion = 2
 
 // A gramBit is a place in a filter.
 type gramBit uint16
@@ -64,9 +69,34 @@ func (visit gramVisitor) marks(owner *Owner, tags []string, tagged, deleted, gua
 // gramsOf returns the bits that all of a query's matches have.
 func gramsOf(q *Query) (grams []gramBit) {
 	visit := gramVisitor(func(b gramBit) { grams = append(grams, b) })
-	visit.text(q.Search)
+	for _, fragment := range q.Fragments() {
+		visit.text(fragment)
+	}
 	visit.marks(q.Owner, q.Tags, q.Tagged, q.State == Deleted, q.WantsGuarded())
 	return grams
+}
+
+// queryGrams are all the bits of a query, and those of its marks alone.
+type queryGrams struct{ all, marks []gramBit }
+
+func newQueryGrams(q Query) queryGrams {
+	all := gramsOf(&q)
+	q.Search = ""
+	return queryGrams{all: all, marks: gramsOf(&q)}
+}
+
+// mayBeIn reports whether a link that the filter covers may match the query.
+func (g queryGrams) mayBeIn(filter []byte) bool {
+	return allIn(filter, g.all) || lacksTagText(filter) && allIn(filter, g.marks)
+}
+
+func allIn(filter []byte, bits []gramBit) bool {
+	return !slices.ContainsFunc(bits, func(b gramBit) bool { return !b.isIn(filter) })
+}
+
+// lacksTagText reports whether a filter is of format 1, and may cover a link with tags.
+func lacksTagText(filter []byte) bool {
+	return len(filter) == gramsBytes && allIn(filter, gramsOf(&Query{Tagged: true}))
 }
 
 func addGrams(filter []byte, l *Link) {
@@ -77,7 +107,8 @@ func addGrams(filter []byte, l *Link) {
 
 // storeGrams makes the filter of a block to which no link will be added.
 func (t *txn) storeGrams(block uint64) {
-	filter := make([]byte, gramsBytes, gramsBytes+crc32.Size)
+	filter := make([]byte, gramsBytes+1, gramsBytes+1+crc32.Size)
+	filter[gramsBytes] = gramsVersion
 	var l Link
 	for k, record := t.links.Seek(key(block * blockLinks)); k != nil && number(k)/blockLinks == block; k, record = t.links.Next() {
 		// A damaged link cannot be found anyway, and must not stop new ones.
@@ -105,11 +136,45 @@ func (t *txn) updateGrams(l *Link) {
 	}
 }
 
+// renewGrams replaces the filters that lack the text of tags. Until it has, a
+// search reads their blocks whole.
+func (f *File) renewGrams(ctx context.Context) error {
+	var outdated []uint64
+	err := f.read(func(v *view) error {
+		return bucket(v.tx, bucketGrams).ForEach(func(k, record []byte) error {
+			if filter, ok := unseal(record, number(k)); ok && lacksTagText(filter) {
+				outdated = append(outdated, number(k))
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	pace := f.newPacer()
+	for blocks := range slices.Chunk(outdated, scanStep/blockLinks) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := f.write(func(t *txn) error {
+			for _, block := range blocks {
+				t.storeGrams(block)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		pace.rest()
+	}
+	return nil
+}
+
 // mayHold reports whether a link of a block may have all the wanted bits.
-func mayHold(grams *bolt.Bucket, block uint64, wanted []gramBit) bool {
-	if len(wanted) == 0 {
+func mayHold(grams *bolt.Bucket, block uint64, wanted queryGrams) bool {
+	if len(wanted.all) == 0 {
 		return true
 	}
 	filter, ok := unseal(grams.Get(key(block)), block)
-	return !ok || !slices.ContainsFunc(wanted, func(b gramBit) bool { return !b.isIn(filter) })
+	return !ok || wanted.mayBeIn(filter)
 }

@@ -14,11 +14,12 @@ const scanStep = 16 * blockLinks
 type scan struct {
 	Query
 	sieve     sieve
-	grams     []gramBit
+	grams     queryGrams
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
 	page      []Link   // in the order by ID
+	size      int      // of page
 	leaders   *Leaders // in any other
 	link      Link
 	totals    totalsBlock
@@ -28,7 +29,7 @@ type scan struct {
 
 // List implements Engine.
 func (f *File) List(ctx context.Context, q Query) ([]Link, error) {
-	s := &scan{Query: q, sieve: newSieve(&q), grams: gramsOf(&q), leaders: NewLeaders(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
+	s := &scan{Query: q, sieve: newSieve(&q), grams: newQueryGrams(q), leaders: NewLeaders(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
 	if !s.ascending {
 		s.next = math.MaxUint64
 	}

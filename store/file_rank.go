@@ -57,7 +57,8 @@ func (s *scan) consider(id uint64, record []byte) error {
 		}
 	} else if s.Matches(&s.link) {
 		s.page = append(s.page, s.link)
-		s.done = len(s.page) == s.Limit
+		s.size += s.link.Size()
+		s.done = s.Full(len(s.page), s.size)
 	}
 	return nil
 }

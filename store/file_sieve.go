@@ -8,16 +8,23 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // A sieve rules out most links that a query does not match, from the bytes of
 // their records and without decoding them. It never rules out a match.
 type sieve struct {
-	flags  byte   // that a record must have
-	owner  []byte // that must follow them
-	needle []byte // ASCII that it must hold, with caseBit set
+	flags   byte     // that a record must have
+	owner   []byte   // that must follow them
+	needles []needle // that it must hold
+	hasIOrK bool     // whether a needle has a letter that is the lower case of one outside ASCII
+	buffer  []byte
+}
+
+// A needle is a run of ASCII letters and digits.
+type needle struct {
+	text   []byte // with caseBit set
 	probes [3]probe
-	buffer []byte
 }
 
 // A probe is one byte of a needle, eight times over.
@@ -36,31 +43,31 @@ func newSieve(q *Query) sieve {
 	if q.Owner != nil {
 		s.owner = appendNumbers(nil, int64(*q.Owner))
 	}
-	text := q.Search
-	if len(q.Tags) > 0 {
-		text += "\n" + q.Tags[0]
-	}
 	// Only a run of ASCII letters and digits is stored as it is typed: a space may
 	// be %20, and a host in another script has its own order.
 	breaks := func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for part := range strings.FieldsFuncSeq(text, breaks) {
-		if len(part) > len(s.needle) {
-			s.needle = []byte(part)
-		}
+	for _, run := range longestFields(q.Search+" "+strings.Join(q.Tags, " "), breaks) {
+		s.needles = append(s.needles, newNeedle(run))
 	}
+	s.hasIOrK = strings.ContainsAny(q.Search, "ik")
+	return s
+}
+
+func newNeedle(run string) needle {
 	const commonestFirst = "tp/hs.eocmaiwrnl:dgu-b10f2yv34k56789=xjzq"
-	places := make([]int, len(s.needle))
-	for i := range s.needle {
-		s.needle[i] |= caseBit
+	n := needle{text: []byte(run)}
+	places := make([]int, len(n.text))
+	for i := range n.text {
+		n.text[i] |= caseBit
 		places[i] = i
 	}
-	rarity := func(i int) uint { return uint(strings.IndexByte(commonestFirst, s.needle[i])) }
+	rarity := func(i int) uint { return uint(strings.IndexByte(commonestFirst, n.text[i])) }
 	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
-	for i := 0; i < len(s.probes) && len(places) > 0; i++ {
+	for i := range n.probes {
 		place := places[i%len(places)]
-		s.probes[i] = probe{place, everyByte * uint64(s.needle[place])}
+		n.probes[i] = probe{place, everyByte * uint64(n.text[place])}
 	}
-	return s
+	return n
 }
 
 func (s *sieve) passes(record []byte) bool {
@@ -70,16 +77,40 @@ func (s *sieve) passes(record []byte) bool {
 	if record[0]&s.flags != s.flags || s.owner != nil && !bytes.HasPrefix(record[1:], s.owner) {
 		return false
 	}
-	return len(s.needle) == 0 || record[0]&flagLowersToASCII != 0 || s.holdsNeedle(record)
+	// The probes are much the cheaper test, so all needles take it first.
+	for i := range s.needles {
+		if !s.needles[i].mayBeIn(record) {
+			return s.hasIOrK && mayLowerToASCII(record)
+		}
+	}
+	return s.holdsNeedles(record) || s.hasIOrK && mayLowerToASCII(record)
 }
 
-// holdsNeedle tries eight places at once, on the needle's three rarest bytes.
-func (s *sieve) holdsNeedle(text []byte) bool {
-	places := len(text) - len(s.needle) + 1
+// mayLowerToASCII reports whether a search for ASCII may match other bytes of a
+// record. The record's flag does not cover its tags, which are among its labels.
+func mayLowerToASCII(record []byte) bool {
+	return record[0]&flagLowersToASCII != 0 ||
+		record[0]&flagLabels != 0 && lowersToASCII(unsafe.String(&record[0], len(record)))
+}
+
+func (s *sieve) holdsNeedles(record []byte) bool {
+	if len(s.needles) == 0 {
+		return true
+	}
+	s.buffer = append(s.buffer[:0], record...)
+	for i := range s.buffer {
+		s.buffer[i] |= caseBit
+	}
+	return !slices.ContainsFunc(s.needles, func(n needle) bool { return !bytes.Contains(s.buffer, n.text) })
+}
+
+// mayBeIn tries eight places at once, on the needle's three rarest bytes.
+func (n *needle) mayBeIn(text []byte) bool {
+	places := len(text) - len(n.text) + 1
 	if places < 8 {
 		return places > 0
 	}
-	p, q, r := s.probes[0], s.probes[1], s.probes[2]
+	p, q, r := n.probes[0], n.probes[1], n.probes[2]
 	ps, qs, rs := text[p.place:][:places], text[q.place:][:places], text[r.place:][:places]
 	differences := func(at int) uint64 {
 		return (binary.LittleEndian.Uint64(ps[at:at+8]) | everyByte*caseBit ^ p.bytes) |
@@ -92,12 +123,6 @@ func (s *sieve) holdsNeedle(text []byte) bool {
 		zeros |= (d - everyByte) &^ d
 	}
 	d := differences(places - 8)
-	if zeros |= (d - everyByte) &^ d; zeros&(everyByte*0x80) == 0 {
-		return false
-	}
-	s.buffer = append(s.buffer[:0], text...)
-	for i := range s.buffer {
-		s.buffer[i] |= caseBit
-	}
-	return bytes.Contains(s.buffer, s.needle)
+	zeros |= (d - everyByte) &^ d
+	return zeros&(everyByte*0x80) != 0
 }

@@ -5,12 +5,17 @@ import (
 	"iter"
 )
 
-// changes returns a link's stored changes, newest first. It reads few at a time,
-// since each holds the link twice.
+// changes returns a link's stored changes, newest first.
 func (s *Store) changes(ctx context.Context, link uint64) iter.Seq2[Change, error] {
-	const pageSize = 16
+	return s.changesBefore(ctx, link, 0)
+}
+
+// changesBefore is Engine.Changes without a limit. It reads few at a time, since
+// each holds a link twice.
+func (s *Store) changesBefore(ctx context.Context, link, before uint64) iter.Seq2[Change, error] {
+	const pageSize = 8
 	return func(yield func(Change, error) bool) {
-		for before := uint64(0); ; {
+		for {
 			page, err := s.engine.Changes(ctx, link, before, pageSize)
 			if err != nil {
 				yield(Change{}, err)
@@ -54,29 +59,29 @@ type AuditMark struct {
 
 // Audit returns a page of all changes, newest first, and the mark of the next
 // page if there is one. It merges the stored changes with the links' creations.
+// A page of large changes has fewer than limit.
 func (s *Store) Audit(ctx context.Context, mark AuditMark, limit int) ([]Change, *AuditMark, error) {
-	links, err := s.engine.List(ctx, Query{State: AnyState, Sort: Newest, After: mark.Link, Limit: limit + 1})
+	links, moreLinks, err := s.Page(ctx, Query{State: AnyState, Sort: Newest, After: mark.Link, Limit: limit})
 	if err != nil {
 		return nil, nil, err
 	}
-	changes, err := s.engine.Changes(ctx, 0, mark.Change, limit+1)
-	if err != nil {
-		return nil, nil, err
-	}
+	nextChange, stop := iter.Pull2(s.changesBefore(ctx, 0, mark.Change))
+	defer stop()
+	change, err, hasChange := nextChange()
 	var page []Change
-	for len(links)+len(changes) > 0 {
-		if len(page) == limit {
+	for size := 0; err == nil && (hasChange || len(links) > 0 || moreLinks); size += page[len(page)-1].Size() {
+		// A link that has not been read may be newer than the next change.
+		if len(page) == limit || size >= PageBytes || len(links) == 0 && moreLinks {
 			return page, &mark, nil
 		}
-		if len(links) == 0 || len(changes) > 0 && !changes[0].At.Before(links[0].AddedAt) {
-			page, mark.Change, changes = append(page, changes[0]), changes[0].ID, changes[1:]
+		if hasChange && (len(links) == 0 || !change.At.Before(links[0].AddedAt)) {
+			page, mark.Change = append(page, change), change.ID
+			change, err, hasChange = nextChange()
 			continue
 		}
 		var creation Change
-		if err := s.History(ctx, &links[0], func(c Change) { creation = c }); err != nil {
-			return nil, nil, err
-		}
+		err = s.History(ctx, &links[0], func(c Change) { creation = c })
 		page, mark.Link, links = append(page, creation), new(links[0].Position(Newest)), links[1:]
 	}
-	return page, nil, nil
+	return page, nil, err
 }

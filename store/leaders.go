@@ -5,10 +5,10 @@ import "slices"
 // Leaders keeps the first links of an order, out of all that it is offered, in
 // memory for twice as many.
 type Leaders struct {
-	order *Query
-	size  int
-	list  []Leader
-	bar   *Position
+	page Query // the order, and when the first links are enough
+	list []Leader
+	size int // of the links in list
+	bar  *Position
 }
 
 // A Leader is a link and its place.
@@ -17,12 +17,17 @@ type Leader struct {
 	Link *Link // nil if only the place was offered
 }
 
-// NewLeaders returns room for the first size links in a query's order.
-func NewLeaders(order *Query, size int) *Leaders { return &Leaders{order: order, size: size} }
+// NewLeaders returns room for the first count links in a query's order, or for
+// as many as reach its Bytes.
+func NewLeaders(order *Query, count int) *Leaders {
+	b := &Leaders{page: *order}
+	b.page.Limit = count
+	return b
+}
 
 // Admits is false for a position that can no longer be among the first, or lies on an earlier page.
 func (b *Leaders) Admits(p Position) bool {
-	return b.size > 0 && (b.bar == nil || b.order.Compare(p, *b.bar) < 0) && b.order.Admits(p)
+	return b.page.Limit > 0 && (b.bar == nil || b.page.Compare(p, *b.bar) < 0) && b.page.Admits(p)
 }
 
 // Offer keeps a copy of a link, if its position is admitted.
@@ -32,17 +37,26 @@ func (b *Leaders) Offer(p Position, l *Link) {
 	}
 	if l != nil {
 		l = new(*l)
+		b.size += l.Size()
 	}
-	if b.list = append(b.list, Leader{p, l}); len(b.list) == 2*b.size {
+	b.list = append(b.list, Leader{p, l})
+	if b.page.Full(len(b.list)/2, b.size/2) {
 		b.List()
 	}
 }
 
 // List returns the first so far, in order. Admits is exact until the next Offer.
 func (b *Leaders) List() []Leader {
-	slices.SortFunc(b.list, func(x, y Leader) int { return b.order.Compare(x.Position, y.Position) })
-	if b.size > 0 && len(b.list) >= b.size {
-		b.list, b.bar = b.list[:b.size], new(b.list[b.size-1].Position)
+	slices.SortFunc(b.list, func(x, y Leader) int { return b.page.Compare(x.Position, y.Position) })
+	b.size = 0
+	for i, leader := range b.list {
+		if leader.Link != nil {
+			b.size += leader.Link.Size()
+		}
+		if b.page.Full(i+1, b.size) {
+			b.list, b.bar = slices.Delete(b.list, i+1, len(b.list)), new(leader.Position)
+			break
+		}
 	}
 	return b.list
 }

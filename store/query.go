@@ -2,14 +2,10 @@ package store
 
 import (
 	"cmp"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"golang.org/x/net/idna"
 )
 
 // A Sort is an order of links. Numbers go from high to low, text from A to Z.
@@ -33,16 +29,18 @@ const AnyState State = "all"
 
 // A Query selects and orders links.
 type Query struct {
-	Search  string   // in lower case; looked for in SearchText
+	Search  string   // words in lower case, which must all be in SearchText
 	Tags    []string // a link must have them all
 	Tagged  bool     // and at least one
 	State   State    // empty for all but deleted links
 	Owner   *Owner
+	Except  uint64    // the ID of a link to leave out
 	Now     time.Time // when State is judged
 	Sort    Sort
 	Reverse bool
 	After   *Position // where the previous page ended
 	Limit   int
+	Bytes   int // if set, a page also ends with the link that takes it to this Size
 }
 
 // A Position is a link's place in an order: by Number from high to low, then by
@@ -95,32 +93,9 @@ func (q *Query) Compare(a, b Position) int {
 // Admits reports whether a position lies beyond the previous page.
 func (q *Query) Admits(p Position) bool { return q.After == nil || q.Compare(*q.After, p) < 0 }
 
-// SearchText is what a search looks through, in lower case.
-func (l *Link) SearchText() string {
-	return strings.ToLower(strings.Join(append(l.Codes(), l.URL, l.Title, asTyped(l.URL)), "\n"))
-}
-
-// SortsByAllItsText reports whether each line of SearchText is the Text of a Position, or empty.
-func (l *Link) SortsByAllItsText() bool {
-	return len(l.Aliases) == 0 && max(len(l.Code), len(l.URL), len(l.Title)) <= longestSortText && asTyped(l.URL) == ""
-}
-
-var encodedText = regexp.MustCompile(`(%20|%[89A-Fa-f][0-9A-Fa-f])+|\bxn--[A-Za-z0-9-]+`)
-
-// asTyped undoes what was done to a URL's spaces and other scripts, if anything was.
-func asTyped(destination string) string {
-	if !strings.Contains(destination, "%") && !strings.Contains(destination, "xn--") {
-		return ""
-	}
-	return encodedText.ReplaceAllStringFunc(destination, func(encoded string) string {
-		decode := url.PathUnescape
-		if encoded[0] != '%' {
-			decode = idna.ToUnicode
-		}
-		text, _ := decode(encoded) // What is malformed is still found as it is stored.
-		return text
-	})
-}
+// Full reports whether a page of so many links, and of this Size, ends. A page
+// that is not full is the last.
+func (q *Query) Full(links, size int) bool { return links >= q.Limit || q.Bytes > 0 && size >= q.Bytes }
 
 // WantsGuarded reports whether only links that are Guarded can match.
 func (q *Query) WantsGuarded() bool {
@@ -131,11 +106,12 @@ func (q *Query) WantsGuarded() bool {
 func (q *Query) Matches(l *Link) bool {
 	switch {
 	case q.Owner != nil && l.Owner != *q.Owner,
+		q.Except != 0 && l.ID == q.Except,
 		q.Tagged && len(l.Tags) == 0,
 		q.State == "" && l.Deleted,
 		q.State != "" && q.State != AnyState && l.State(q.Now) != q.State,
 		slices.ContainsFunc(q.Tags, func(tag string) bool { return !slices.Contains(l.Tags, tag) }):
 		return false
 	}
-	return q.Search == "" || strings.Contains(l.SearchText(), q.Search)
+	return q.Search == "" || holdsWords(l.SearchText(), q.Search)
 }

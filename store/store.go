@@ -86,14 +86,19 @@ func (s *Store) List(ctx context.Context, q Query) ([]Link, error) {
 	return s.engine.List(ctx, q)
 }
 
-// Page is List for a reader who pages: it also says whether more links follow.
+// Page returns up to q.Limit links, or fewer if they are large, and says whether
+// more may follow.
 func (s *Store) Page(ctx context.Context, q Query) (links []Link, more bool, err error) {
-	q.Limit++
+	q.Limit, q.Bytes = q.Limit+1, PageBytes
 	links, err = s.List(ctx, q)
-	if err != nil || len(links) < q.Limit {
+	if err != nil || !q.Full(len(links), SizeOf(links)) {
 		return links, false, err
 	}
-	return links[:len(links)-1], true, nil
+	// The link that filled the page shows that there are more, unless it is all that the page can have.
+	if len(links) > 1 || q.Limit == 1 {
+		links = links[:len(links)-1]
+	}
+	return links, true, nil
 }
 
 // Count returns the number of links that are not deleted, and their clicks.
@@ -113,20 +118,21 @@ func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error)
 func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
 	return func(yield func(*Link, error) bool) {
 		s.Settle(ctx)
-		q.Limit, q.Now = 1000, now()
+		q.Limit, q.Bytes, q.Now = 1000, PageBytes, now()
 		for {
 			page, err := s.engine.List(ctx, q)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
+			full := q.Full(len(page), SizeOf(page))
 			for i := range page {
 				q.After = new(page[i].Position(q.Sort))
 				if !yield(&page[i], nil) {
 					return
 				}
 			}
-			if len(page) < q.Limit {
+			if !full {
 				return
 			}
 		}

@@ -20,8 +20,9 @@ func (a *app) lsCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "ls [QUERY]",
-		Short: "List links, or search their codes, URLs and titles",
-		Example: `  shorten ls manual
+		Short: "List links, or search their codes, URLs, titles and tags",
+		Example: `  shorten ls annual report
+  shorten ls sho.rt/manual
   shorten ls --tag work --sort clicks
   shorten ls --state deleted`,
 		Annotations: map[string]string{feedsCommands: "yes"},

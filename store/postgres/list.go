@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -25,31 +24,29 @@ func (e *Engine) List(ctx context.Context, q store.Query) ([]store.Link, error) 
 		return e.rank(ctx, q)
 	}
 	var page []store.Link
-	for want := q.Limit; len(page) < q.Limit; want = min(4*want, max(q.Limit, 100_000)) {
+	for want, size, more := q.Limit, 0, true; more; want = min(4*want, max(q.Limit, 100_000)) {
 		f := coarseFilter(&q)
 		order := f.order(&q)
-		links, err := e.scanLinks(ctx, f, fmt.Sprintf("ORDER BY %s LIMIT %d", order, want))
+		links, cut, err := e.firstLinks(ctx, "links", f, order, want)
 		if err != nil {
 			return nil, err
 		}
-		exhausted := len(links) < want
-		if !exhausted {
-			q.After = new(links[want-1].Position(q.Sort))
+		for i := 0; i < len(links) && !q.Full(len(page), size); i++ {
+			if q.Matches(&links[i]) {
+				page = append(page, links[i])
+				size += links[i].Size()
+			}
 		}
-		if page = append(page, matching(&q, links)...); exhausted {
-			break
+		more = cut && !q.Full(len(page), size)
+		if more {
+			q.After = new(links[len(links)-1].Position(q.Sort))
 		}
 	}
-	page = page[:min(len(page), q.Limit)]
 	found, err := e.totalsOf(ctx, column(page, func(l store.Link) uint64 { return l.ID })...)
 	for i := range page {
 		page[i].Total = found[page[i].ID]
 	}
 	return page, err
-}
-
-func matching(q *store.Query, links []store.Link) []store.Link {
-	return slices.DeleteFunc(links, func(l store.Link) bool { return !q.Matches(&l) })
 }
 
 // scan runs a query that is planned for its values, and may read whole tables.
@@ -65,12 +62,29 @@ func (e *Engine) scan(ctx context.Context, query func(context.Context, pgx.Tx) e
 	})
 }
 
-func (e *Engine) scanLinks(ctx context.Context, f *filter, order string) (links []store.Link, err error) {
+func (e *Engine) scanLinks(ctx context.Context, f *filter, order string) ([]store.Link, error) {
+	return e.queryLinks(ctx, "SELECT id, record FROM links WHERE "+f.sql+" "+order, f.args)
+}
+
+func (e *Engine) queryLinks(ctx context.Context, sql string, args []any) (links []store.Link, err error) {
 	err = e.scan(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
-		links, err = readLinks(ctx, tx, "SELECT id, record FROM links WHERE "+f.sql+" "+order, f.args...)
+		links, err = readLinks(ctx, tx, sql, args...)
 		return err
 	})
 	return links, err
+}
+
+// firstLinks reads the first links of a source in an order, and reports whether
+// their number or their bytes may have cut them short. The database does the
+// cutting, since a client must read all that it is sent. It knows the length of
+// a large record without fetching it.
+func (e *Engine) firstLinks(ctx context.Context, source string, f *filter, order string, limit int) (links []store.Link, cut bool, err error) {
+	measured := fmt.Sprintf(`(
+		SELECT *, sum(length(record)) OVER (ORDER BY %[3]s ROWS UNBOUNDED PRECEDING) - length(record) AS bytes_before
+		FROM (SELECT * FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d) leading_links) measured`, source, f.sql, order, limit)
+	sql := fmt.Sprintf(`SELECT id, record FROM %s WHERE bytes_before < %d ORDER BY %s`, measured, store.PageBytes, order)
+	links, err = e.queryLinks(ctx, sql, f.args)
+	return links, len(links) == limit || store.SizeOf(links) >= store.PageBytes, err
 }
 
 // A filter is a condition on the table links.
@@ -81,12 +95,17 @@ type filter struct {
 
 // and adds a condition, with a ? for each argument.
 func (f *filter) and(condition string, args ...any) *filter {
+	f.sql += " AND " + f.bind(condition, args...)
+	return f
+}
+
+// bind adds arguments, and puts their numbers for the question marks of some SQL.
+func (f *filter) bind(sql string, args ...any) string {
 	for _, arg := range args {
 		f.args = append(f.args, arg)
-		condition = strings.Replace(condition, "?", fmt.Sprint("$", len(f.args)), 1)
+		sql = strings.Replace(sql, "?", fmt.Sprint("$", len(f.args)), 1)
 	}
-	f.sql += " AND " + condition
-	return f
+	return sql
 }
 
 // coarseFilter rules out most links that q does not match, and none that it does.
@@ -110,8 +129,10 @@ func coarseFilter(q *store.Query) *filter {
 	for _, tag := range q.Tags {
 		f.and("tags LIKE ?", containing(string(tagText(tag))))
 	}
-	if line, _, _ := strings.Cut(q.Search, "\n"); line != "" {
-		f.and("(by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ? OR search LIKE ?)", slices.Repeat([]any{containing(line)}, 4)...)
+	for _, fragment := range q.Fragments() {
+		inText := containing(fragment)
+		tagCondition, inTags := tagsHold(fragment)
+		f.and("(by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ? OR search LIKE ? OR "+tagCondition+")", inText, inText, inText, inText, inTags)
 	}
 	return f
 }

@@ -63,18 +63,34 @@ func (r *ranking) window(ctx context.Context) error {
 	slices.SortFunc(ids, func(a, b uint64) int { return r.Compare(r.position(a), r.position(b)) })
 	for want := r.Limit; len(ids) > 0 && r.enters(ids[0]); want *= 2 {
 		want = min(want, len(ids))
-		links, err := r.scanLinks(ctx, coarseFilter(&r.Query).and("id = ANY(?)", ids[:want]), "")
+		done, err := r.offer(ctx, ids[:want])
 		if err != nil {
 			return err
 		}
-		for _, l := range matching(&r.Query, links) {
+		ids = ids[done:]
+	}
+	return nil
+}
+
+// offer offers the page the links of the first IDs, and says how many IDs it has dealt with.
+func (r *ranking) offer(ctx context.Context, ids []uint64) (done int, err error) {
+	f := coarseFilter(&r.Query)
+	source := f.bind("links JOIN unnest(?::int8[]) WITH ORDINALITY AS ranked (id, place) USING (id)", ids)
+	links, cut, err := r.firstLinks(ctx, source, f, "place", len(ids))
+	if err != nil {
+		return 0, err
+	}
+	for _, l := range links {
+		if r.Matches(&l) {
 			l.Total = r.totals[l.ID-r.first]
 			r.page.Offer(l.Position(r.Sort), &l)
 		}
-		r.page.List() // It raises the bar.
-		ids = ids[want:]
 	}
-	return nil
+	r.page.List() // It raises the bar.
+	if cut {
+		return slices.Index(ids, links[len(links)-1].ID) + 1, nil
+	}
+	return len(ids), nil
 }
 
 // candidates returns the IDs of the window that could enter the page. Where

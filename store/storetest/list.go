@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 	"time"
 
 	"shorten/store"
@@ -20,7 +21,11 @@ func (s *site) walk(q store.Query) (all []store.Link) {
 		if len(links) > q.Limit {
 			s.Fatalf("a page of %d links, for a limit of %d", len(links), q.Limit)
 		}
-		if all = append(all, links...); len(links) < q.Limit {
+		if n := len(links) - 1; n > 0 && q.Full(n, store.SizeOf(links[:n])) {
+			s.Fatalf("a page goes on beyond %d bytes", q.Bytes)
+		}
+		all = append(all, links...)
+		if !q.Full(len(links), store.SizeOf(links)) {
 			return all
 		}
 		q.After = new(links[len(links)-1].Position(q.Sort))
@@ -80,7 +85,7 @@ func testList(s *site) {
 	for _, state := range append(store.States(), store.AnyState) {
 		filters = append(filters, store.Query{State: state})
 	}
-	for _, text := range []string{"%25_", `\`, "äpfel", "kelvin", "slug-1", "moved", "nowhere", "long7", "1\nzebra", "\x00\xff"} {
+	for _, text := range []string{"%25_", `\`, "äpfel", "kelvin", "slug-1", "moved", "nowhere", "long7", "1\nzebra", "\x00\xff", "work zebra", "é shop apple"} {
 		filters = append(filters, store.Query{Search: text})
 	}
 	for _, q := range filters {
@@ -88,7 +93,7 @@ func testList(s *site) {
 		want := slices.DeleteFunc(slices.Clone(all), func(l store.Link) bool { return !q.Matches(&l) })
 		for _, q.Sort = range store.Sorts() {
 			for _, q.Reverse = range []bool{false, true} {
-				q.Limit = 1 + len(want)/(2+r.IntN(6))
+				q.Limit, q.Bytes = 1+len(want)/(2+r.IntN(6)), pick(r, 0, 0, 100*len(want))
 				slices.SortFunc(want, func(a, b store.Link) int { return q.Compare(a.Position(q.Sort), b.Position(q.Sort)) })
 				if got := s.walk(q); !slices.EqualFunc(got, want, func(a, b store.Link) bool { return a.ID == b.ID && a.Total == b.Total }) {
 					s.Errorf("%+v: %d links, want %d, or another order, or other totals", q, len(got), len(want))
@@ -107,4 +112,6 @@ func testList(s *site) {
 	s.ok(err)
 	s.equal("the count", []any{counted, summed}, []any{kept, clicks})
 	s.equal("whole links", s.walk(store.Query{State: store.AnyState, Sort: store.Newest, Reverse: true, Limit: 500}), all)
+	s.Run("Search", func(t *testing.T) { testSearch(&site{T: t, store: s.store}) })
+	s.Run("Large", func(t *testing.T) { testLargeLinks(&site{T: t, store: s.store}) })
 }
