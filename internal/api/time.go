@@ -11,25 +11,26 @@ import (
 )
 
 var (
-	daysFirst  = regexp.MustCompile(`^(\d{1,5})([dwy])(.*)$`)
+	daysFirst  = regexp.MustCompile(`^(\d{1,5})(d|w|mo|y)(.*)$`)
 	yearLast   = regexp.MustCompile(`^\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b`)
 	zoneless   = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?$`)
 	formOffset = regexp.MustCompile(`(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$`)
 )
 
-// ParseSpan reads a length of time such as 90m, 24h, 7d, 2w, 1y or 1d12h.
+// ParseSpan reads a length of time such as 90m, 24h, 7d, 2w, 3mo, 1y or 1d12h. A
+// month has 30 days, and a year 365.
 func ParseSpan(text string) (time.Duration, error) {
 	const day, longest = 24 * time.Hour, 100 * 366
 	var days int
 	rest := text
 	if m := daysFirst.FindStringSubmatch(text); m != nil {
 		days, _ = strconv.Atoi(m[1])
-		days *= map[string]int{"d": 1, "w": 7, "y": 365}[m[2]]
+		days *= map[string]int{"d": 1, "w": 7, "mo": 30, "y": 365}[m[2]]
 		rest = "0s" + m[3]
 	}
 	span, err := time.ParseDuration(rest)
 	if err != nil || span < 0 || days+int(span/day) > longest {
-		return 0, fmt.Errorf("%.40q is no span of up to 100 years, such as 24h or 7d", text)
+		return 0, fmt.Errorf("%.40q is no span of up to 100 years, such as 24h, 7d or 3mo", text)
 	}
 	return span + time.Duration(days)*day, nil
 }
@@ -49,7 +50,7 @@ func ParseTime(field, text string, zone *time.Location, fromNow func(time.Durati
 		return t, store.Invalid(field, "%s: %.40q needs an offset, such as Z or +02:00", field, text)
 	}
 	return t, store.Invalid(field,
-		"%s: %.40q is no instant (2027-04-03T10:00:00+02:00), date (2027-04-03) or span (24h, 7d)", field, text)
+		"%s: %.40q is no instant (2027-04-03T10:00:00+02:00), date (2027-04-03) or span (24h, 7d, 3mo)", field, text)
 }
 
 func parseTime(text string, zone *time.Location, fromNow func(time.Duration) time.Time) (time.Time, bool) {

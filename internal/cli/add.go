@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"shorten/internal/api"
+	"shorten/internal/target"
 )
 
 func (a *app) addCommand() *cobra.Command {
@@ -33,6 +34,11 @@ func (a *app) addCommand() *cobra.Command {
 			}
 			if (fields.Slug.Given || fields.AddAliases.Given) && (len(args) > 1 || slices.Contains(args, "-")) {
 				return errors.New("--slug and --alias go with one URL")
+			}
+			for _, arg := range args {
+				if len(args) > 1 && arg != "-" && !target.IsURL(arg) {
+					return fmt.Errorf("%.80q is no URL, so no link was made; to choose a link's code, use --slug", arg)
+				}
 			}
 			return takes(1, -1)(cmd, args)
 		},
@@ -59,6 +65,8 @@ type input struct {
 	err  error
 }
 
+func (in input) blank() bool { return in.line > 0 && strings.TrimSpace(in.url) == "" }
+
 // add sends whatever has been read while the last batch was under way, so that
 // a file goes fast and a typed line is answered at once.
 func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, args []string) (err error) {
@@ -67,6 +75,7 @@ func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, ar
 	if err != nil {
 		return err
 	}
+	tellTimes := a.timeTeller(&fields)
 	inputs := make(chan input, api.MaxBatch)
 	go a.readInputs(args, inputs)
 	for {
@@ -86,7 +95,7 @@ func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, ar
 		if readErr != nil {
 			batch = batch[:len(batch)-1]
 		}
-		if failure := a.addBatch(ctx, client, fields, batch); errors.Is(failure, errReported) {
+		if failure := a.addBatch(ctx, client, fields, batch, tellTimes); errors.Is(failure, errReported) {
 			err = failure
 		} else if failure != nil {
 			return failure
@@ -107,9 +116,7 @@ func (a *app) readInputs(args []string, inputs chan<- input) {
 		lines := bufio.NewScanner(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)))
 		line := 1
 		for ; lines.Scan(); line++ {
-			if strings.TrimSpace(lines.Text()) != "" {
-				inputs <- input{url: lines.Text(), line: line}
-			}
+			inputs <- input{url: lines.Text(), line: line}
 		}
 		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
 			inputs <- input{err: fmt.Errorf("line %d is longer than any URL may be; the rest was not read", line)}
@@ -121,24 +128,36 @@ func (a *app) readInputs(args []string, inputs chan<- input) {
 	}
 }
 
-func (a *app) addBatch(ctx context.Context, client *api.Client, fields api.Fields, inputs []input) (err error) {
+// addBatch prints one line for each line of standard input, so that the two can be
+// laid side by side. The line is empty where no link was made.
+func (a *app) addBatch(ctx context.Context, client *api.Client, fields api.Fields, inputs []input, made func(*api.Link)) (err error) {
 	outcomes, err := create(ctx, client, fields, inputs)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(a.stdout)
-	for i, outcome := range outcomes {
+	for _, in := range inputs {
+		if in.blank() {
+			fmt.Fprintln(out)
+			continue
+		}
+		link, problem := outcomes[0].Link, outcomes[0].Problem
+		outcomes = outcomes[1:]
 		switch {
-		case outcome.Link == nil && inputs[i].line > 0:
-			a.warn("line %d: %v", inputs[i].line, outcome.Problem)
-			err = errReported
-		case outcome.Link == nil:
-			a.warn("%v", outcome.Problem)
-			err = errReported
+		case link == nil && in.line > 0:
+			fmt.Fprintln(out)
+			a.warn("line %d: %v", in.line, problem)
+		case link == nil:
+			a.warn("%v", problem)
 		case a.json:
-			_ = printJSON(out, outcome.Link) // Flush reports it.
+			_ = printJSON(out, link) // Flush reports it.
 		default:
-			fmt.Fprintln(out, harmless(outcome.Link.ShortURL))
+			fmt.Fprintln(out, harmless(link.ShortURL))
+		}
+		if link == nil {
+			err = errReported
+		} else {
+			made(link)
 		}
 	}
 	return cmp.Or(out.Flush(), err)
@@ -146,13 +165,13 @@ func (a *app) addBatch(ctx context.Context, client *api.Client, fields api.Field
 
 func create(ctx context.Context, client *api.Client, fields api.Fields, inputs []input) ([]api.Outcome, error) {
 	var batch api.Batch
-	for _, in := range inputs {
+	for _, in := range slices.DeleteFunc(slices.Clone(inputs), input.blank) {
 		fields.URL = api.Set(in.url)
 		batch.Links = append(batch.Links, fields)
 	}
 	var answer api.BatchOutcomes
 	err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: "/batch", Body: batch}, &answer)
-	if err == nil && len(answer.Outcomes) != len(inputs) {
+	if err == nil && len(answer.Outcomes) != len(batch.Links) {
 		err = errors.New("the server's answer does not fit the request")
 	}
 	return answer.Outcomes, err

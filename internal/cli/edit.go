@@ -25,6 +25,8 @@ link's tags and rules; --alias adds to its aliases, since those are in use.`,
 	}
 	linkFlags(cmd.Flags(), &fields)
 	cmd.Flags().Var(fieldFlag{&fields, "remove_aliases", "code"}, "remove-alias", "stop answering to this code")
+	cmd.Flags().Var(fieldFlag{&fields, "add_tags", "tag"}, "add-tag", "one more tag; the others stay")
+	cmd.Flags().Var(fieldFlag{&fields, "remove_tags", "tag"}, "remove-tag", "drop this tag; the others stay")
 	ref := domainFlag(cmd)
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if reflect.ValueOf(fields).IsZero() {
@@ -32,17 +34,17 @@ link's tags and rules; --alias adds to its aliases, since those are in use.`,
 		}
 		patch := ref(args[0]).On(http.MethodPatch, "")
 		patch.Body = fields
-		return a.changeLink(ctx, client, patch)
+		var link api.Link
+		if err := client.Do(ctx, patch, &link); err != nil {
+			return err
+		}
+		a.timeTeller(&fields)(&link)
+		return a.result(link, linkLine(&link))
 	})
 	return cmd
 }
 
-// changeLink sends a request that answers with a link, and says what became of it.
-func (a *app) changeLink(ctx context.Context, client *api.Client, request api.Request) error {
-	var link api.Link
-	if err := client.Do(ctx, request, &link); err != nil {
-		return err
-	}
-	line := link.ShortURL + textIf(link.URL != "", " → "+link.URL)
-	return a.result(link, line+textIf(link.State != "active", " ("+string(link.State)+")"))
+// linkLine says what became of a link.
+func linkLine(link *api.Link) string {
+	return link.ShortURL + textIf(link.URL != "", " → "+link.URL) + textIf(link.State != "active", " ("+string(link.State)+")")
 }

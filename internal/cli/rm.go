@@ -23,7 +23,12 @@ func (a *app) rmCommand() *cobra.Command {
 		for _, code := range codes {
 			request := ref(code).On(http.MethodDelete, "")
 			request.Query.Set("purge", strconv.FormatBool(*purge))
-			if failure := a.changeLink(ctx, client, request); failure != nil {
+			var link api.Link
+			failure := client.Do(ctx, request, &link)
+			if failure == nil {
+				failure = a.result(link, linkLine(&link))
+			}
+			if failure != nil {
 				a.warn("%v", failure)
 				err = errReported
 			}

@@ -18,7 +18,14 @@ func (a *app) undoCommand() *cobra.Command {
 	}
 	ref := domainFlag(cmd)
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-		return a.changeLink(ctx, client, ref(args[0]).On(http.MethodPost, "/undo"))
+		var undone api.Undone
+		if err := client.Do(ctx, ref(args[0]).On(http.MethodPost, "/undo"), &undone); err != nil {
+			return err
+		}
+		for _, code := range undone.LostCodes {
+			a.note("The code %s could not return, since another link uses it now. The rest is undone.", code)
+		}
+		return a.result(undone, linkLine(&undone.Link))
 	})
 	return cmd
 }

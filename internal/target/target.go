@@ -68,6 +68,16 @@ func (s Schemes) Clean(input string) (string, error) {
 	return url, err
 }
 
+// IsURL reports whether input is a destination on a server that allows its scheme.
+func IsURL(input string) bool {
+	schemes := WebSchemes()
+	if scheme := leadingScheme(strings.TrimSpace(input)); scheme != "" {
+		schemes = append(schemes, scheme)
+	}
+	_, err := schemes.Clean(input)
+	return err == nil
+}
+
 // leadingScheme returns what stands before the first colon, if that can be a scheme.
 func leadingScheme(input string) string {
 	for i := range len(input) {
