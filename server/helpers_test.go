@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"shorten/internal/api"
 	"shorten/server"
@@ -25,6 +26,7 @@ func start(t *testing.T, configure ...func(*server.Config)) *servertest.Server {
 
 func equal[T any](t *testing.T, want, got T, options ...cmp.Option) {
 	t.Helper()
+	options = append(options, cmpopts.IgnoreFields(api.Link{}, "ID", "Version")) // They are not in the JSON.
 	if diff := cmp.Diff(want, got, options...); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}

@@ -103,6 +103,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
+        - {$ref: "#/components/parameters/ifMatch"}
       requestBody: {$ref: "#/components/requestBodies/Fields"}
       responses:
         "200": {$ref: "#/components/responses/Link"}
@@ -113,6 +114,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
+        - {$ref: "#/components/parameters/ifMatch"}
         - {name: purge, in: query, schema: {type: boolean}, description: "Also erase its destination and history"}
       responses:
         "200": {$ref: "#/components/responses/Link"}
@@ -134,6 +136,7 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
+        - {$ref: "#/components/parameters/ifMatch"}
       responses:
         "200": {$ref: "#/components/responses/Link"}
         default: {$ref: "#/components/responses/Problem"}
@@ -306,6 +309,7 @@ components:
   parameters:
     code: {name: code, in: path, required: true, schema: {type: string}, description: "A code, an alias or a short URL, as one percent-encoded segment"}
     domain: {name: domain, in: query, schema: {type: string}, description: "The default domain if left out"}
+    ifMatch: {name: If-Match, in: header, schema: {type: string}, description: "The ETag of an earlier answer. If the link has changed since, the answer is 412."}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
     cursor: {name: cursor, in: query, schema: {type: string}, description: "The next of the previous page"}
     from: {name: from, in: query, schema: {type: string}, description: "An instant, a date, or a span before now; the beginning if left out"}
@@ -321,7 +325,10 @@ components:
         application/x-www-form-urlencoded: {}
         multipart/form-data: {}
   responses:
-    Link: {description: The link, content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}}
+    Link:
+      description: The link
+      headers: {ETag: {schema: {type: string}, description: "The link's version, for If-Match. Clicks do not change it."}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}
     Line: {description: The short URL or the error, content: {text/plain: {schema: {type: string}}}}
     Problem: {description: An error (RFC 9457), content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
@@ -351,6 +358,7 @@ components:
         clicks: {type: integer}
         bot_clicks: {type: integer}
         state: {type: string, enum: [active, scheduled, expired, used_up, deleted]}
+        lost_codes: {type: array, items: {type: string}, description: "After an undo, the codes that could not return because other links use them"}
     Fields:
       type: object
       additionalProperties: false
@@ -363,6 +371,8 @@ components:
         domain: {type: string, nullable: true}
         title: {type: string, nullable: true, maxLength: 1000}
         tags: {type: array, items: {type: string}, nullable: true, maxItems: 50}
+        add_tags: {type: array, items: {type: string}, nullable: true, description: "Unlike tags, safe beside another edit"}
+        remove_tags: {type: array, items: {type: string}, nullable: true}
         starts_at: {type: string, nullable: true, description: "An instant with an offset, a date (00:00 UTC), or a span from now such as 7d"}
         expires_at: {type: string, nullable: true, description: "An instant with an offset, a date (00:00 UTC), or a span from now such as 7d"}
         max_clicks: {type: integer, nullable: true, minimum: 1}
@@ -386,10 +396,11 @@ components:
     LinkPage:
       type: object
       additionalProperties: false
-      required: [links, next]
+      required: [links, next, previous]
       properties:
         links: {type: array, items: {$ref: "#/components/schemas/Link"}}
         next: {type: string, description: The cursor of the next page; empty on the last}
+        previous: {type: string, description: The cursor of the page before; empty on the first}
     Batch:
       type: object
       additionalProperties: false
@@ -504,8 +515,10 @@ components:
     Key:
       type: object
       additionalProperties: false
-      required: [name, role, created_at, last_used_at]
+      required: [id, name, role, yourls, created_at, last_used_at]
       properties:
+        id: {type: integer, description: Never used for another key}
+        yourls: {type: boolean, description: Whether it can make YOURLS's timed signatures}
         name: {type: string}
         role: {type: string, enum: [admin, create, read]}
         created_at: {type: string, format: date-time}
@@ -518,6 +531,7 @@ components:
       properties:
         name: {type: string}
         role: {type: string, enum: [admin, create, read]}
+        yourls: {type: boolean, description: "Keep the secret in the data, to check YOURLS's timed signatures. The role must be create."}
     Login:
       type: object
       additionalProperties: false

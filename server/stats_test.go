@@ -16,7 +16,8 @@ func TestClicksAreCountedHonestly(t *testing.T) {
 	s.Add(`{"slug":"y","url":"example.com"}`)
 	s.Visit("/y")
 	s.Visit("/x", "User-Agent", slackbot)
-	s.Visit("/x", "Sec-Purpose", "prefetch")
+	s.Visit("/x", "Purpose", "prefetch")
+	expect(t, s.Visit("/x", "Sec-Purpose", "prefetch"), 503)
 	s.Do("HEAD", "/x", "", "User-Agent", iPhone)
 	s.Visit("/x+")
 	for range 2 {

@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"flag"
 	"log/slog"
 	"path/filepath"
 	"testing"
@@ -9,23 +10,31 @@ import (
 	"shorten/store/storetest"
 )
 
-func TestFileKeepsTheContract(t *testing.T) {
-	storetest.Run(t, func(t *testing.T, codes store.Codes) func() store.Engine {
-		path := filepath.Join(t.TempDir(), "shorten.db")
-		if err := store.CreateFile(path, codes); err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() {
-			if _, err := store.VerifyFile(path); err != nil {
-				t.Error(err)
-			}
-		})
-		return func() store.Engine {
-			f, err := store.OpenFile(path, slog.New(slog.DiscardHandler))
-			if err != nil {
-				t.Fatal(err)
-			}
-			return f
+var takeovers = flag.Uint64("takeovers", 20, "how many random stories the test of takeovers plays")
+
+func TestFileKeepsTheContract(t *testing.T) { storetest.Run(t, fileHarness) }
+
+func TestNoOwnerTakesOverAnAddress(t *testing.T) {
+	for seed := range *takeovers {
+		storetest.RunTakeoverProperty(t, fileHarness, 2+seed)
+	}
+}
+
+func fileHarness(t *testing.T, codes store.Codes) func() store.Engine {
+	path := filepath.Join(t.TempDir(), "shorten.db")
+	if err := store.CreateFile(path, codes); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if _, err := store.VerifyFile(path); err != nil {
+			t.Error(err)
 		}
 	})
+	return func() store.Engine {
+		f, err := store.OpenFile(path, slog.New(slog.DiscardHandler))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f
+	}
 }

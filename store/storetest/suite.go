@@ -26,10 +26,12 @@ func Run(t *testing.T, harness Harness) {
 		"DeleteAndUndo": testDeleteAndUndo, "Purge": testPurge, "Audit": testAudit, "Spend": testSpend,
 		"List": testList, "ForgivingLookUp": testForgivingLookUp, "Clicks": testClicks, "Zones": testZones,
 		"Keys": testKeys, "Logins": testLogins, "Settings": testSettings,
+		"Takeovers": testTakeovers, "UndoPastLostCodes": testUndoPastLostCodes, "RenameTagOfDeleted": testRenameTagOfDeleted, "Versions": testVersions,
 		"Origins": testOrigins, "ConcurrentOrigins": testConcurrentOrigins,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, harness, store.Codes{})) })
 	}
+	RunTakeoverProperty(t, harness, 1)
 	t.Run("Reopen", func(t *testing.T) { testReopen(newSite(t, harness, store.NewCodes(6))) })
 }
 
