@@ -40,7 +40,7 @@ func slugFault(slug string) string {
 		}
 		for i, r := range segment {
 			if !standsInSlug(r) && (i == 0 || !attaches(r)) {
-				return fmt.Sprintf("holds %q; use letters, digits, emoji, - _ . ~ and inner slashes", r)
+				return fmt.Sprintf("holds %q; use letters, digits, emoji, - _ . ~ ! $ & @ + : = , and inner slashes", r)
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func slugFault(slug string) string {
 
 func standsInSlug(r rune) bool {
 	if r < utf8.RuneSelf {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.~", r)
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.~!$&@+:=,", r)
 	}
 	// Emoji newer than Go's tables lie in the same blocks. A few old ones are
 	// classed as punctuation or mathematics.

@@ -10,7 +10,7 @@ import (
 
 // FuzzSlug checks that a slug which is accepted survives the way through a browser.
 func FuzzSlug(f *testing.F) {
-	for _, seed := range []string{"docs", "a/b", "käthe", "👩‍👩‍👧", "a/../b", "-/x", "ǅ", "ß."} {
+	for _, seed := range []string{"docs", "a/b", "käthe", "👩‍👩‍👧", "a/../b", "-/x", "ǅ", "ß.", "a!$&@+:=,", "http:/x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, slug string) {

@@ -57,7 +57,7 @@ func (l *Link) Settings() []Setting {
 	}
 	instant := func(t time.Time) string { return t.Format(time.RFC3339) }
 	return []Setting{
-		{"url", l.URL}, {"slug", l.Code}, {"aliases", strings.Join(l.Aliases, ", ")},
+		{"url", l.URL}, {"slug", l.Code}, {"aliases", JoinAliases(l.Aliases)},
 		{"title", l.Title}, {"tags", strings.Join(l.Tags, ", ")},
 		{"starts_at", text(l.StartsAt, instant)}, {"expires_at", text(l.ExpiresAt, instant)},
 		{"max_clicks", text(l.MaxClicks, func(n int64) string { return strconv.FormatInt(n, 10) })},

@@ -94,6 +94,9 @@ func (f *Field[T]) setText(name, text string) (err error) {
 	switch value := any(&f.Value).(type) {
 	case *[]string:
 		for item := range strings.SplitSeq(text, ",") {
+			if strings.HasSuffix(name, "aliases") {
+				item = unescapeCommas(item)
+			}
 			if item = strings.TrimSpace(item); item != "" {
 				*value = append(*value, item)
 			}
