@@ -37,6 +37,27 @@ func testKeys(s *site) {
 	s.ok(err)
 	s.equal("keys added at once", len(keys), 17)
 	s.equal("never used", []bool{keys[0].LastUsedAt.IsZero(), keys[1].LastUsedAt.IsZero()}, []bool{false, true})
+	checkSigningKeys(s)
+}
+
+func checkSigningKeys(s *site) {
+	signer := func(secret string) (store.Actor, error) {
+		return s.store.AuthenticateSigner(s.Context(), func(kept string) bool { return kept == secret })
+	}
+	secrets := map[string]string{}
+	for _, name := range []string{"blog", "shop", "wiki"} {
+		_, secret, err := s.store.AddSigningKey(s.Context(), admin(), name, store.RoleCreate)
+		s.ok(err)
+		secrets[name] = secret
+	}
+	for name, secret := range secrets {
+		who, err := signer(secret)
+		s.ok(err)
+		s.equal("the signer", who.Name, name)
+	}
+	s.ok(s.store.RevokeKey(s.Context(), admin(), "blog"))
+	_, err := signer(secrets["blog"])
+	s.fails("a revoked signer", err, store.ErrNotFound)
 }
 
 func testLogins(s *site) {
