@@ -30,7 +30,7 @@ func (s *Server) Problem(err error) *api.Problem {
 	}
 	p := api.Problemf(statusOf(err), "%v", err)
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
-		p.Field = refusal.Field
+		p.Field, p.Kind = refusal.Field, refusal.Kind
 		return p
 	}
 	if _, ok := errors.AsType[*store.Clash](err); ok {

@@ -13,9 +13,12 @@ type Problem struct {
 	Field      string `json:"field,omitempty"`
 	RetryAfter int    `json:"-"` // seconds; it travels as a header
 	Advised
+	Kind error `json:"-"` // the kind of the store.Refusal that it stands for, if any
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+func (p *Problem) Unwrap() error { return p.Kind }
 
 // Problemf returns a problem with the usual title of its status.
 func Problemf(status int, format string, args ...any) *Problem {
