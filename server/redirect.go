@@ -39,10 +39,13 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	if err != nil {
 		return err
 	}
-	if state := link.State(now); state != store.Active {
+	preview, forwarded := rest == "+", len(rest)
+	state := link.State(now)
+	// The gate knows whether a form is the one that has just used the link up.
+	mayRepeat := state == store.UsedUp && r.Method == http.MethodPost && !preview
+	if state != store.Active && !mayRepeat {
 		return inactive(state)
 	}
-	preview, forwarded := rest == "+", len(rest)
 	if preview {
 		forwarded = 0
 	}
@@ -61,14 +64,16 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	status := cmp.Or(link.RedirectStatus, h.status)
 	counts := r.Method == http.MethodPost || !visit.Speculative(r)
 	if link.PasswordHash != "" || link.MaxClicks > 0 {
-		if open, err := h.passGate(w, r, link, counts && !visitor.Bot); !open {
+		passage, err := h.passGate(w, r, link, destination, counts && !visitor.Bot)
+		if passage == stopped {
 			if err == nil && counts && visitor.Bot && r.Method == http.MethodGet {
 				h.store.Click(link.ID, now, visitor)
 			}
 			return err
 		}
-		// Whoever has used up a click is counted as a person.
-		if visitor.Bot = visitor.Bot && link.MaxClicks == 0; r.Method == http.MethodPost {
+		counts = counts && passage != passedAgain
+		visitor.Bot = visitor.Bot && link.MaxClicks == 0 // Whoever has used up a click is counted as a person.
+		if r.Method == http.MethodPost {
 			status = http.StatusSeeOther // The password is not sent on.
 		}
 	} else if r.Method != http.MethodGet && r.Method != http.MethodHead && status < http.StatusTemporaryRedirect {

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shorten/internal/once"
 	"shorten/internal/target"
 	"shorten/internal/visit"
 	"shorten/store"
@@ -47,6 +48,7 @@ type Server struct {
 	limits    *limits
 	metrics   *metrics
 	origins   http.CrossOriginProtection
+	gateForms *once.Guard[struct{}]
 }
 
 // New returns a server on a store, which stays the caller's to close.
@@ -60,6 +62,7 @@ func New(st *store.Store, config Config) (_ *Server, err error) {
 		}
 	}
 	s := &Server{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version)}
+	s.gateForms = newGateGuard(s)
 	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
 		return nil, err
 	}

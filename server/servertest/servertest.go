@@ -22,8 +22,10 @@ import (
 
 // Options change a test server. The zero Options give the defaults of serve.
 type Options struct {
-	BaseURLs  []string // in which {port} is the server's; http://127.0.0.1:{port} if none
-	Plain     bool     // plain codes
+	BaseURLs  []string     // in which {port} is the server's; http://127.0.0.1:{port} if none
+	Plain     bool         // plain codes
+	Store     *store.Store // a new data file if nil
+	Admin     string       // an admin's key in that store; a new one if empty
 	Configure func(*server.Config)
 	Parts     func(*server.Server) server.Parts
 }
@@ -45,7 +47,7 @@ func Start(t testing.TB, o Options) *Server {
 	t.Helper()
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	listener := httptest.NewUnstartedServer(nil)
-	s := &Server{t: t, client: testbed.Client(), URL: "http://" + listener.Listener.Addr().String()}
+	s := &Server{Admin: o.Admin, t: t, client: testbed.Client(), URL: "http://" + listener.Listener.Addr().String()}
 	config := server.Config{
 		Version: "test", Log: log, Local: o.BaseURLs == nil, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
 	}
@@ -61,7 +63,10 @@ func Start(t testing.TB, o Options) *Server {
 	if config.Domains = config.Domains.Serving(bases); o.Configure != nil {
 		o.Configure(&config)
 	}
-	st := openStore(t, o.Plain, log)
+	st := o.Store
+	if st == nil {
+		st = openStore(t, o.Plain, log)
+	}
 	_, err := st.Remember(t.Context(), func(settings *store.Settings) { *settings = config.Settings })
 	must(t, err)
 	s.Server, err = server.New(st, config)
@@ -75,7 +80,9 @@ func Start(t testing.TB, o Options) *Server {
 	listener.Start()
 	t.Cleanup(listener.Close)
 	s.Owner = server.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}
-	s.Admin = s.Key("admin", store.RoleAdmin)
+	if s.Admin == "" {
+		s.Admin = s.Key("admin", store.RoleAdmin)
+	}
 	return s
 }
 

@@ -1,11 +1,7 @@
 package web_test
 
 import (
-	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,10 +16,7 @@ import (
 
 // TestBrowser is one sitting, since Chromium is slow to start. It runs below a sub-path.
 func TestBrowser(t *testing.T) {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, "<!doctype html><title>Elsewhere</title><p>%s from %q", r.Method, r.Referer())
-	}))
-	t.Cleanup(elsewhere.Close)
+	elsewhere := startElsewhere(t)
 	s := start(t, servertest.Options{BaseURLs: []string{"http://127.0.0.1:{port}/s"}})
 	base := s.URL + "/s"
 	b := openTab(t)
@@ -55,7 +48,7 @@ func TestBrowser(t *testing.T) {
 	var code string
 	step("create and copy by keyboard", func(t *testing.T) {
 		b.await("document.activeElement.id == 'url'")
-		b.leave(chromedp.KeyEvent(elsewhere.URL + "/first" + kb.Enter))
+		b.leave(chromedp.KeyEvent(elsewhere + "/first" + kb.Enter))
 		b.await(element(".made img") + ".naturalWidth && document.activeElement.dataset.copy")
 		b.do(chromedp.KeyEvent(kb.Enter))
 		b.await(element(".copied"))
@@ -67,20 +60,21 @@ func TestBrowser(t *testing.T) {
 		leadsTo := func(path string) {
 			t.Helper()
 			b.open(base + "/" + code)
-			equal(t, "destination", b.eval("location.href"), elsewhere.URL+path)
+			equal(t, "destination", b.eval("location.href"), elsewhere+path)
 		}
 		leadsTo("/first")
 		b.open(base + "/-/link?code=" + code)
 		b.leave(click("#edit"))
-		b.fill("#url", elsewhere.URL+"/second")
+		b.fill("#url", elsewhere+"/second")
 		b.leave(click("#save"))
 		leadsTo("/second")
 		b.open(base + "/-/link?code=" + code)
-		b.leave(click("#undo"))
+		b.do(click("#undo summary"))
+		b.leave(click("#undo button"))
 		leadsTo("/first")
 	})
 	step("the bookmarklet's form takes times in the browser's zone", func(t *testing.T) {
-		b.open(base + "/-/new?title=Timed&url=" + elsewhere.URL + "/locked")
+		b.open(base + "/-/new?title=Timed&url=" + elsewhere + "/locked")
 		b.fill("#expires_at", "2099-06-01T12:00")
 		b.fill("#password", "sesame")
 		b.leave(keys("#slug", "timed"+kb.Enter))
@@ -101,7 +95,7 @@ func TestBrowser(t *testing.T) {
 			t.Errorf("the console has %q, not just the refusal", complaints)
 		}
 		b.leave(keys("#password", "sesame"+kb.Enter))
-		equal(t, "destination", b.eval("location.href"), elsewhere.URL+"/locked")
+		equal(t, "destination", b.eval("location.href"), elsewhere+"/locked")
 		equal(t, "request", b.text("p"), `GET from ""`)
 	})
 	step("search as typed, and tag several", func(t *testing.T) {
@@ -114,33 +108,35 @@ func TestBrowser(t *testing.T) {
 		b.leave(keys("[name=tags]", "both"+kb.Enter))
 		equal(t, "tags", append(s.link(code).Tags, s.link("timed").Tags...), []string{"both", "both"})
 	})
-	step("import", func(t *testing.T) {
-		file := filepath.Join(t.TempDir(), "links.csv")
-		must(t, os.WriteFile(file, []byte("code,url\nmoved,"+elsewhere.URL+"/moved\n"), 0o600))
-		b.open(base + "/-/import")
-		b.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file}))
-		b.leave(click(".foot button"))
-		equal(t, "report", b.text("#report h2"), "Imported")
-		equal(t, "destination", s.link("moved").URL, elsewhere.URL+"/moved")
+	step("tag fields suggest the tags in use", func(t *testing.T) {
+		b.open(base + "/-/edit?code=timed")
+		b.fill("#tags", "")
+		b.do(keys("#tags", "new, b"))
+		b.await(element("#tags") + ".list?.options[0]?.value == 'new, both'")
 	})
-	step("every page fits a phone and has labels and contrast", func(t *testing.T) {
-		long := strings.Repeat("w", 100)
-		s.Add(fmt.Sprintf(`{"slug": %[1]q, "title": %[1]q, "tags": [%[1]q], "url": "%[2]s/%[1]s"}`, long, elsewhere.URL))
-		audit, err := os.ReadFile("testdata/audit.js")
-		must(t, err)
-		b.do(chromedp.EmulateViewport(360, 740))
-		for _, path := range []string{
-			"/", "/-/links", "/-/link?code=" + long, "/-/edit?code=timed", "/-/overview", "/-/settings", "/-/import", "/timed", "/" + long + "+",
-		} {
-			b.open(base + path)
-			for _, scheme := range []string{"light", "dark"} {
-				_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-					Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-				})
-				must(t, err)
-				equal(t, "faults of "+path+" in "+scheme, b.eval(string(audit)), "")
-			}
-		}
+	step("half a date is pointed out, though it is folded away", func(t *testing.T) {
+		b.open(base + "/-/new?url=example.com")
+		b.do(click("#create summary"), keys("#expires_at", "12"), click("#create summary"), click(".paste button"))
+		b.await("document.activeElement.id == 'expires_at'")
+	})
+	step("Enter saves, and presses no button of a rule", func(t *testing.T) {
+		s.API(http.MethodPatch, "/links/timed", `{"rules": [{"os": ["ios"], "deny": true}]}`)
+		b.open(base + "/-/edit?code=timed")
+		b.leave(keys("#max_clicks", "9"+kb.Enter))
+		equal(t, "limit and rules", []int{int(*s.link("timed").MaxClicks), len(s.link("timed").Rules)}, []int{9, 1})
+	})
+	step("a chart's values can be reached by keyboard", func(t *testing.T) {
+		b.open(base + "/-/link?code=timed")
+		b.do(keys(".ranges a:last-child", kb.Tab), chromedp.KeyEvent(kb.Enter), chromedp.KeyEvent(kb.Tab))
+		b.await("/\\t1$/m.test(document.activeElement.querySelector('table')?.innerText)")
+	})
+	step("import", func(t *testing.T) {
+		b.open(base + "/-/import")
+		b.choose("#file", "code,url\nmoved,"+elsewhere+"/moved\n")
+		b.do(click(".foot button"))
+		b.await(element("#report"))
+		equal(t, "report", b.text("#report h2"), "Imported")
+		equal(t, "destination", s.link("moved").URL, elsewhere+"/moved")
 	})
 	step("sign out", func(t *testing.T) {
 		b.open(base + "/-/links")

@@ -62,7 +62,7 @@ func members(answer func(*call) error) func(*call) error {
 		case c.signedIn():
 			return answer(c)
 		case c.r.Method == http.MethodPost:
-			return c.showSignIn(c.r.URL.RequestURI(), errSignedOut)
+			return c.interrupt(draft{Page: c.r.URL.RequestURI()}, errSignedOut)
 		}
 		return c.redirect("/-/login", url.Values{"next": {c.r.URL.RequestURI()}})
 	}
@@ -76,15 +76,16 @@ func (c *call) problem(err error) *api.Problem {
 }
 
 // readForm returns the fields of a posted form, with line breaks as "\n".
-func (c *call) readForm(limit int64) (url.Values, error) {
+func (c *call) readForm() (url.Values, error) {
+	limit := int64(server.MaxBody)
+	if c.signedIn() && c.r.URL.Path == "/-/edit" {
+		limit *= 6 // Each field comes twice, and escaping may triple it.
+	}
 	if err := server.LimitBody(c.w, c.r, limit); err != nil {
 		return nil, err
 	}
 	if err := c.r.ParseForm(); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return nil, err
-		}
-		return nil, errMalformedForm
+		return nil, formError(err)
 	}
 	for _, values := range c.r.PostForm {
 		for i := range values {
@@ -92,6 +93,14 @@ func (c *call) readForm(limit int64) (url.Values, error) {
 		}
 	}
 	return c.r.PostForm, nil
+}
+
+// formError words a failure to read a form.
+func formError(err error) error {
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return err
+	}
+	return errMalformedForm
 }
 
 var errMalformedForm = store.Refuse(store.ErrInvalid, "the form did not arrive as it was laid out; load its page again")
@@ -105,24 +114,13 @@ func (p *Pages) address(path string, query url.Values) string {
 }
 
 func (c *call) redirect(path string, query url.Values) error {
-	c.w.Header().Set("Location", c.address(path, query))
-	c.w.WriteHeader(http.StatusSeeOther)
+	return c.sendOn(http.StatusSeeOther, c.address(path, query))
+}
+
+func (c *call) sendOn(status int, location string) error {
+	c.w.Header().Set("Location", location)
+	c.w.WriteHeader(status)
 	return nil
-}
-
-// naming returns the query that names a link. A code is no good in a path,
-// where proxies tidy its slashes.
-func (p *Pages) naming(link api.Link) url.Values {
-	query := url.Values{"code": {link.Code}}
-	if len(p.srv.Config().Domains) > 1 {
-		query.Set("domain", link.Domain)
-	}
-	return query
-}
-
-// ref returns the link that the query names.
-func (c *call) ref() api.Ref {
-	return api.Ref{Domain: c.query.Get("domain"), Code: c.query.Get("code")}
 }
 
 // with returns a copy of a query in which name has these values, or is gone.

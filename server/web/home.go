@@ -4,95 +4,121 @@ import (
 	"cmp"
 	"encoding/base64"
 	"html/template"
-	"net/http"
 	"net/url"
-	"regexp"
+	"time"
 
 	"shorten/internal/api"
+	"shorten/internal/envelope"
 	"shorten/internal/qr"
-	"shorten/server"
 	"shorten/store"
 )
 
 type homeView struct {
 	Form   linkForm
-	Made   *madeLink
+	Made   *madeView
 	Recent []row
 }
 
-// A madeLink carries its QR code along, for a guest may not ask for anything about a link.
+// A madeLink is all that the page shows of a new link. It travels sealed in the
+// page's address, for a guest may not ask for anything about a link.
 type madeLink struct {
-	api.Link
-	Reused   bool
-	PNG, SVG template.URL
+	Domain, Code, ShortURL string
+	Destination            string // empty if the link hides it, since the address may be passed on
+	Reused                 bool
+	ExpiresAt              *time.Time
+	ExpiresByDefault       bool
 }
 
-// sharedURL finds the URL in a shared text, which is where Android puts it.
-var sharedURL = regexp.MustCompile(`https?://\S+`)
+const madeLife = 24 * time.Hour
+
+type madeView struct {
+	madeLink
+	Page     string
+	Expires  moment
+	PNG, SVG template.URL
+}
 
 // home only fills the form in, whatever the query says.
 func (c *call) home() error {
 	switch {
 	case c.who.MayCreate():
 		return c.showHome(url.Values{
-			"url":   {cmp.Or(c.query.Get("url"), sharedURL.FindString(c.query.Get("text")), c.query.Get("text"))},
+			"url":   {cmp.Or(c.query.Get("url"), sharedURL(c.query.Get("text")), c.query.Get("text"))},
 			"title": {c.query.Get("title")},
-		}, nil, nil)
+		}, nil)
 	case c.signedIn():
 		return c.redirect("/-/links", nil)
+	case len(c.query) > 0:
+		return c.interrupt(draft{Page: "/-/new?" + c.query.Encode()}, nil)
 	}
-	return c.showSignIn(c.r.URL.RequestURI(), nil)
+	return c.interrupt(draft{}, nil)
 }
 
-func (c *call) create() error {
-	values, err := c.readForm(server.MaxBody)
-	if err != nil {
-		return err
-	}
-	if c.who.Role == "" {
-		return c.showSignIn("/-/new?"+url.Values{"url": values["url"], "title": values["title"]}.Encode(), errSignedOut)
-	}
-	if !c.who.MayCreate() {
-		return c.who.Need()
-	}
+func (c *call) create(values url.Values) (outcome, error) {
 	var fields api.Fields
 	for _, name := range append(settingNames(), "domain", "reuse") {
-		if values.Get(name) != "" {
-			err = cmp.Or(err, setField(&fields, values, name))
+		if values.Get(name) == "" {
+			continue
+		}
+		if err := setField(&fields, values, name); err != nil {
+			return outcome{}, err
 		}
 	}
-	if err != nil {
-		return c.showHome(values, nil, err)
+	// The server refuses this too, but in UTC.
+	if at, typed, _ := typedTime(values, "expires_at"); typed && at.Before(time.Now()) {
+		return outcome{}, store.Invalid("expires_at", "%s is in the past", at.Full())
 	}
 	link, created, err := c.srv.Create(c.r.Context(), c.who, fields)
 	if err != nil {
-		return c.showHome(values, nil, err)
+		return outcome{}, err
 	}
-	made := &madeLink{Link: link, Reused: !created}
-	if code, err := qr.New(link.ShortURL); err == nil {
-		made.PNG, made.SVG = dataURL("image/png", code.PNG), dataURL("image/svg+xml", code.SVG)
+	made := madeLink{
+		Domain: link.Domain, Code: link.Code, ShortURL: link.ShortURL, Reused: !created,
+		ExpiresAt: link.ExpiresAt, ExpiresByDefault: !fields.ExpiresAt.HasValue(),
 	}
-	return c.showHome(url.Values{"domain": values["domain"]}, made, nil)
+	if !link.HasPassword && link.MaxClicks == nil {
+		made.Destination = brief(link.URL)
+	}
+	return outcome{Location: c.address("/-/new", url.Values{"made": {envelope.Seal(c.sealingKey("made"), made, madeLife)}})}, nil
 }
 
-func dataURL(mediaType string, draw func() ([]byte, error)) template.URL {
-	image, err := draw()
-	if err != nil {
+// made returns the new link that the address holds, or nil.
+func (c *call) made() *madeView {
+	made, ok := envelope.Open[madeLink](c.sealingKey("made"), c.query.Get("made"))
+	if !ok {
+		return nil
+	}
+	view := &madeView{madeLink: made, Expires: c.moment(made.ExpiresAt)}
+	view.Page = c.address("/-/link", c.naming(api.Link{Domain: made.Domain, Code: made.Code}))
+	if code, err := qr.New(made.ShortURL); err == nil {
+		png, _ := code.PNG() // The page does without an image that cannot be drawn.
+		svg, _ := code.SVG()
+		view.PNG, view.SVG = dataURL("image/png", png), dataURL("image/svg+xml", svg)
+	}
+	return view
+}
+
+func dataURL(mediaType string, content []byte) template.URL {
+	if len(content) == 0 {
 		return ""
 	}
-	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(image))
+	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(content))
 }
 
-func (c *call) showHome(values url.Values, made *madeLink, problem error) error {
-	view := homeView{Form: c.linkForm(values, problem), Made: made}
+func (c *call) showHome(values url.Values, problem error) error {
+	if !c.who.MayCreate() {
+		return c.who.Need()
+	}
+	view := homeView{Made: c.made()}
+	if view.Made != nil {
+		values.Set("domain", view.Made.Domain)
+	}
+	view.Form = c.linkForm(values, problem)
+	view.Form.Action = c.address("/-/new", nil)
 	for _, d := range c.srv.Config().Domains {
 		if d.Served {
 			view.Form.Domains = append(view.Form.Domains, d.Host)
 		}
-	}
-	status := view.Form.status()
-	if made != nil && !made.Reused {
-		status = http.StatusCreated
 	}
 	// To find the links of a create key may take a search, which would slow down each paste.
 	if c.who.Role == store.RoleAdmin {
@@ -101,6 +127,6 @@ func (c *call) showHome(values url.Values, made *madeLink, problem error) error 
 			view.Recent = c.rows(recent.Links, nil)
 		}
 	}
-	c.render(status, "home", "New link", view)
+	c.render(view.Form.status(), "home", "New link", view)
 	return nil
 }

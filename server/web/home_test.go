@@ -36,7 +36,7 @@ func TestGuestsSeeTheirLinkAndNothingElse(t *testing.T) {
 		s.Add(`{"slug": "owners", "url": "https://example.com/owners"}`)
 		form := s.visitor().get("/-/new")
 		equal(t, name+" has slug fields", len(form.all("name", "slug"))+len(form.all("name", "aliases")) > 0, name == "this machine")
-		made := form.submit("Shorten", "url", "https://example.com/a?b=c&d").want(http.StatusCreated, "Your link is ready")
+		made := form.submit("Shorten", "url", "https://example.com/a?b=c&d").follow().want(http.StatusOK, "Your link is ready")
 		short := value(made.one("id", "short-url"), "href")
 		code := short[strings.LastIndexByte(short, '/')+1:]
 		equal(t, "destination", s.link(code).URL, "https://example.com/a?b=c&d")
@@ -45,17 +45,19 @@ func TestGuestsSeeTheirLinkAndNothingElse(t *testing.T) {
 		if strings.Contains(made.Body, "owners") || strings.Contains(made.Body, "/-/link") || made.Header.Get("Set-Cookie") != "" {
 			t.Errorf("%s is sent %v", name, made.Answer)
 		}
-		form.submit("Shorten", "url", "https://example.com/a?b=c&d").want(http.StatusOK, "has a link already")
+		equal(t, "after a reload", value(made.get(made.path).one("id", "short-url"), "href"), short)
+		s.visitor().get("/-/new").submit("Shorten", "url", "https://example.com/a?b=c&d").follow().want(http.StatusOK, "has a link already")
 	}
 }
 
 func TestCreateWithOptions(t *testing.T) {
 	s := start(t, hosted("https://s.example.com", "https://s.example.org"))
 	admin := s.signIn(s.Admin)
-	admin.get("/").want(http.StatusOK, "Times are in UTC").submit("Shorten", "url", "https://example.com/", "slug", "docs", "domain", "s.example.org",
-		"tags", "a, b", "expires_at", "2099-01-02T03:04", "rules", "os=ios deny\r\ndevice=tv deny").want(http.StatusCreated, "s.example.org/docs")
+	admin.get("/").want(http.StatusOK, "Times are in UTC").submit("Shorten", "url", "https://example.com/", "slug", " docs\u00a0", "domain", "s.example.org",
+		"tags", "a, b", "expires_at", "2099-01-02T03:04", "rule.1.os", "ios", "rule.1.action", "deny").
+		follow().want(http.StatusOK, "s.example.org/docs", "It expires on Jan 2, 2099, 03:04 UTC.")
 	link := s.link("https://s.example.org/docs")
-	equal(t, "options", []any{link.Tags, *link.ExpiresAt, len(link.Rules)}, []any{[]string{"a", "b"}, time.Date(2099, 1, 2, 3, 4, 0, 0, time.UTC), 2})
+	equal(t, "options", []any{link.Tags, *link.ExpiresAt, len(link.Rules)}, []any{[]string{"a", "b"}, time.Date(2099, 1, 2, 3, 4, 0, 0, time.UTC), 1})
 	equal(t, "QR code", scan(t, strings.NewReader(admin.get("/-/qr.png?code=docs&domain=s.example.org").Body)), link.ShortURL)
 }
 
@@ -64,8 +66,8 @@ func TestAnErrorStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 	s.Add(`{"slug": "taken", "url": "https://example.com/taken"}`)
 	form := s.visitor().get("/")
 	for name, typed := range map[string]string{
-		"url": "not a url", "slug": "taken", "aliases": "a b", "tags": strings.Repeat("x", 101), "max_clicks": "many",
-		"expires_at": "2001-01-01T00:00", "rules": "os=plan9 deny",
+		"url": "not a url", "slug": "taken", "aliases": "a?b", "tags": strings.Repeat("x", 101), "max_clicks": "many",
+		"expires_at": "2001-01-01T00:00",
 	} {
 		page := form.submit("Shorten", "url", "https://example.com/", "title", "Kept", "password", "kept", name, typed)
 		equal(t, "field at fault", value(page.one("aria-invalid", "true"), "name"), name)
@@ -87,4 +89,36 @@ func TestSharingFillsTheFormAfterSigningIn(t *testing.T) {
 	form := filledIn(s.signIn(s.Admin).get(next).one("id", "create"))
 	equal(t, "form", []string{form.Get("url"), form.Get("title")}, []string{"https://example.com/a?b=c", "A page"})
 	equal(t, "links", s.codes(), nil)
+}
+
+func TestASharedTextGivesItsURLWithoutTheSentenceAroundIt(t *testing.T) {
+	u := start(t, servertest.Options{}).visitor()
+	for shared, want := range map[string]string{
+		"Read this (https://example.com/a).":            "https://example.com/a",
+		"See https://example.com/Go_(game), then play":  "https://example.com/Go_(game)",
+		"(https://example.com/Go_(game))!":              "https://example.com/Go_(game)",
+		"[a page](https://example.com/?a[]=1)and more":  "https://example.com/?a[]=1",
+		`"https://example.com/a.html" or <https://b.c>`: "https://example.com/a.html",
+		"看看https://example.com/文書。好":                    "https://example.com/文書",
+		"http://[::1]:8080/a?":                          "http://[::1]:8080/a",
+		"example.com/a":                                 "example.com/a",
+	} {
+		equal(t, shared, u.get("/-/new?text="+url.QueryEscape(shared)).typed("create", "url"), []string{want})
+	}
+}
+
+func TestExpiriesAreToldInTheUsersTerms(t *testing.T) {
+	s := start(t, servertest.Options{Configure: func(c *server.Config) { c.DefaultTTL = time.Hour }})
+	form := s.visitor().get("/")
+	form.submit("Shorten", "url", "example.com").follow().want(http.StatusOK, "It expires on", "by this server’s default")
+	form.submit("Shorten", "url", "example.com", "expires_at", "2001-01-01T09:00", "zone", "Asia/Tokyo").
+		want(http.StatusBadRequest, "Jan 1, 2001, 09:00 JST is in the past")
+}
+
+func TestTheAddressOfAResultHidesALockedDestinationAndTakesNoText(t *testing.T) {
+	u := start(t, servertest.Options{}).visitor()
+	made := u.get("/").submit("Shorten", "url", "secret.example.com", "password", "sesame").follow().want(http.StatusOK, "Your link is ready")
+	equal(t, "shows the destination", strings.Contains(made.Body, "secret.example"), false)
+	forged := u.get("/-/new?made=injected&done=injected").want(http.StatusOK)
+	equal(t, "results and notices", len(forged.all("id", "made"))+len(forged.all("class", "notice")), 0)
 }

@@ -1,29 +1,65 @@
 package web
 
 import (
+	"context"
+	"encoding/base64"
+	"html/template"
 	"io"
-	"mime/multipart"
 	"net/url"
-	"strings"
+	"time"
 
 	"shorten/internal/api"
+	"shorten/internal/once"
 	"shorten/internal/transfer"
 	"shorten/server"
 )
 
-const shownProblems = 1000
-
 type importView struct {
 	form
-	Orders []choice
-	Report api.ImportReport
+	importResult
+	Orders   []choice
+	Download template.URL
+	Again    *importAgain
+}
+
+// An importAgain is the form that imports the file of a dry run. It holds the
+// file itself, so that the server need not, and any node can answer it.
+type importAgain struct {
+	Options url.Values
+	File    string // in base64, or empty if it is larger than largestKeptFile
+}
+
+const largestKeptFile = 1 << 20
+
+func newImportGuard(srv *server.Server) *once.Guard[importResult] {
+	return once.New(once.Options[importResult]{
+		Keep: time.Minute, Timeout: 6 * time.Hour, Capacity: 4, Receipts: srv.Receipts("imports"), Abridge: importResult.counts,
+	})
 }
 
 func (c *call) importView(values url.Values, problem error) *importView {
+	if problem != nil {
+		reworded := *c.srv.Problem(problem)
+		reworded.Detail = reworded.Reword(reworded.Detail, onThisPage)
+		problem = &reworded
+	}
 	return &importView{
 		form:   c.form(values, problem, "file", "column", "date_order", "encoding"),
 		Orders: choices(values.Get("date_order"), "", "As the file shows", "dmy", "Day first", "mdy", "Month first"),
 	}
+}
+
+// onThisPage says how an option of an import is given in its form.
+func onThisPage(option, value string) string {
+	switch option {
+	case "column":
+		return "write " + value + " under Columns"
+	case "date_order":
+		return "choose “" + map[string]string{"dmy": "Day first", "mdy": "Month first"}[value] + "” under Dates"
+	case "encoding":
+		return "write " + value + " under Encoding"
+	}
+	return api.AsParameter(option, value)
 }
 
 func (c *call) importForm() error {
@@ -39,7 +75,6 @@ func (c *call) showImport(values url.Values, problem error) error {
 	return nil
 }
 
-// upload sends its page in pieces, so that a long import shows how far it is.
 func (c *call) upload() error {
 	if err := c.who.Need(); err != nil {
 		return err
@@ -47,100 +82,85 @@ func (c *call) upload() error {
 	if err := server.LimitBody(c.w, c.r, transfer.MaxFile); err != nil {
 		return err
 	}
-	patient := server.NewPatient(c.w, c.r)
-	defer patient.Done()
-	c.r.Body = io.NopCloser(patient)
-	values, file, err := c.readUpload()
+	scratch, err := c.srv.Store().Scratch()
 	if err != nil {
 		return err
 	}
-	options, err := importOptions(values)
+	defer scratch.Close()
+	patient := server.NewPatient(c.w, c.r)
+	defer patient.Done()
+	c.r.Body = io.NopCloser(patient)
+	u, err := c.receive(scratch)
 	if err != nil {
-		// A browser shows no answer until it has sent all.
-		_, _ = io.Copy(io.Discard, file)
-		return c.showImport(values, err)
+		return err
 	}
+	return c.runImport(u, patient)
+}
 
-	view := c.importView(values, nil)
-	started := false
-	write := func(piece string) {
-		html, err := c.html(piece, c.page("import", "Import", view))
+// runImport sends its page in pieces, so that a long import shows how far it is.
+func (c *call) runImport(u upload, w io.Writer) error {
+	options, err := importOptions(u.values)
+	if err != nil {
+		return c.showImport(u.values, err)
+	}
+	view := c.importView(u.values, nil)
+	stream := importStream{call: c, to: w, view: view}
+	result, err := c.imports.Do(c.r.Context(), u.key, func(ctx context.Context) (result importResult, err error) {
+		last, err := c.srv.Import(ctx, c.who, u.file, options, func(step api.ImportReport) {
+			result.add(step)
+			view.importResult = result
+			stream.send("import-progress")
+		})
 		if err != nil {
-			_ = c.srv.Problem(err) // for the log
+			return result, err
 		}
-		_, _ = io.WriteString(patient, html) // If the browser has left, the context ends.
+		result.add(last)
+		return result, nil
+	})
+	if err != nil && !stream.started {
+		return c.showImport(u.values, err)
 	}
-	progress := func(report api.ImportReport) {
-		problems := append(view.Report.Problems, report.Problems...)
-		view.Report = report
-		view.Report.Problems = problems[:min(len(problems), shownProblems)]
-		if !started {
-			started = true
-			setHeaders(c.w, false)
-			c.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the pieces back
-			write("import-start")
-		}
-		write("import-progress")
+	view.importResult = result
+	if err != nil {
+		view.Report.Error = c.srv.Problem(err).Detail
 	}
-	report, err := c.srv.Import(c.r.Context(), c.who, file, options, progress)
-	switch {
-	case err != nil && !started:
-		return c.showImport(values, err)
-	case err != nil:
-		report.Error = c.srv.Problem(err).Detail
+	view.Download = dataURL("text/csv;charset=utf-8", result.LeftOut)
+	if options.DryRun {
+		view.Again = offerAgain(u)
 	}
-	progress(report)
-	write("import-end")
+	stream.send("import-end")
 	return nil
 }
 
-// readUpload reads up to the file, which comes last so that it need not be held anywhere.
-func (c *call) readUpload() (url.Values, io.Reader, error) {
-	parts, err := c.r.MultipartReader()
+func offerAgain(u upload) *importAgain {
+	again := &importAgain{Options: with(with(u.values, "dry_run"), once.Field)}
+	if u.file.Size() <= largestKeptFile {
+		if content, err := io.ReadAll(io.NewSectionReader(u.file, 0, u.file.Size())); err == nil {
+			again.File = base64.RawURLEncoding.EncodeToString(content)
+		}
+	}
+	return again
+}
+
+// An importStream sends the pieces of an import's page. It starts with the first
+// of them, so that a file that cannot be read still gets a status of its own.
+type importStream struct {
+	*call
+	to      io.Writer
+	view    *importView
+	started bool
+}
+
+func (s *importStream) send(piece string) {
+	if !s.started {
+		s.started = true
+		setHeaders(s.w, false)
+		s.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the pieces back
+		s.send("import-start")
+	}
+	html, err := s.html(piece, s.page("import", "Import", s.view))
 	if err != nil {
-		return nil, nil, errMalformedForm
+		_ = s.srv.Problem(err) // for the log
 	}
-	const mostFields, longestField = 8, 64 << 10
-	values := url.Values{}
-	for range mostFields {
-		part, err := parts.NextPart()
-		if err != nil {
-			break
-		}
-		if part.FormName() == "file" {
-			return values, lastPart{part, parts}, nil
-		}
-		text, err := io.ReadAll(io.LimitReader(part, longestField+1))
-		if err != nil || len(text) > longestField {
-			break
-		}
-		values.Set(part.FormName(), strings.TrimSpace(string(text)))
-	}
-	return nil, nil, errMalformedForm
-}
-
-// lastPart fails if a field follows, which might have asked for a dry run.
-type lastPart struct {
-	part  io.Reader
-	parts *multipart.Reader
-}
-
-func (l lastPart) Read(b []byte) (int, error) {
-	n, err := l.part.Read(b)
-	if err == io.EOF {
-		if _, err = l.parts.NextPart(); err == nil {
-			err = errMalformedForm
-		}
-	}
-	return n, err
-}
-
-func importOptions(values url.Values) (o server.ImportOptions, err error) {
-	o.DryRun, o.DateOrder, o.Encoding = values.Get("dry_run") != "", values.Get("date_order"), values.Get("encoding")
-	for line := range strings.Lines(values.Get("column")) {
-		if line = strings.TrimSpace(line); line != "" && err == nil {
-			err = o.MapColumn(line)
-		}
-	}
-	return o, err
+	_, _ = io.WriteString(s.to, html) // The import goes on if the browser has left.
 }

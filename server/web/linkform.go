@@ -5,7 +5,9 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"shorten/internal/api"
 	"shorten/server"
@@ -15,11 +17,13 @@ import (
 // A linkForm makes a link, or edits one.
 type linkForm struct {
 	form
-	Zone     string    // in which its times are typed
-	Link     *api.Link // that it edits
-	Domains  []string  // to choose from
-	Statuses []string
-	Default  int // the status of links that set none
+	Zone      string    // in which its times are typed
+	Link      *api.Link // that it edits
+	Domains   []string  // to choose from
+	Statuses  []string
+	Conflicts []conflict
+	Back      string // the page of the link that it edits
+	Default   int    // the status of links that set none
 }
 
 // settingNames are the fields that both making and editing have.
@@ -48,19 +52,73 @@ func (c *call) linkForm(values url.Values, err error) linkForm {
 // localTime is the value of a datetime-local input.
 const localTime = "2006-01-02T15:04"
 
+// typedTime returns the time in a datetime-local input, or false if it holds none.
+func typedTime(values url.Values, name string) (at moment, ok bool, err error) {
+	zone, zoneErr := server.ParseZone(values.Get("zone"))
+	for _, layout := range []string{localTime, localTime + ":05"} {
+		t, err := time.ParseInLocation(layout, values.Get(name), cmp.Or(zone, time.UTC))
+		switch {
+		case err != nil:
+		case zoneErr != nil:
+			return moment{}, false, store.Invalid(name, "%v", zoneErr)
+		default:
+			return moment{t}, true, nil
+		}
+	}
+	return moment{}, false, nil
+}
+
 // setField sets one field of a request from a form.
 func setField(f *api.Fields, values url.Values, name string) error {
 	text := values.Get(name)
-	if name == "starts_at" || name == "expires_at" {
-		zone, zoneErr := server.ParseZone(values.Get("zone"))
-		for _, layout := range []string{localTime, localTime + ":05"} {
-			if t, err := time.ParseInLocation(layout, text, cmp.Or(zone, time.UTC)); err == nil {
-				if zoneErr != nil {
-					return store.Invalid(name, "%v", zoneErr)
-				}
-				return f.SetText(name, t.UTC().Format(time.RFC3339))
-			}
+	switch name {
+	case "slug":
+		text = strings.TrimSpace(text)
+	case "aliases":
+		f.Aliases = api.Set(typedAliases(values))
+		return nil
+	case "starts_at", "expires_at":
+		at, ok, err := typedTime(values, name)
+		if err != nil {
+			return err
+		}
+		if ok {
+			text = at.UTC().Format(time.RFC3339)
 		}
 	}
 	return f.SetText(name, text)
+}
+
+// typedAliases splits at spaces and commas, but not within an alias that the link has.
+func typedAliases(values url.Values) (aliases []string) {
+	existing := setOf(strings.Fields(values.Get(was + "aliases")))
+	for word := range strings.FieldsSeq(values.Get("aliases")) {
+		if existing[word] {
+			aliases = append(aliases, word)
+		} else {
+			aliases = append(aliases, splitList(word)...)
+		}
+	}
+	return aliases
+}
+
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// inputsOf returns what the inputs of a link's form hold before anything is typed.
+func inputsOf(link api.Link, zone *time.Location) url.Values {
+	values := url.Values{}
+	for _, setting := range link.Settings() {
+		values.Set(setting.Field, setting.Text)
+	}
+	values.Set("password", "")
+	values.Set("aliases", strings.Join(link.Aliases, " "))
+	values.Set("rules", rulesText(link.Rules))
+	for name, at := range map[string]*time.Time{"starts_at": link.StartsAt, "expires_at": link.ExpiresAt} {
+		if at != nil {
+			values.Set(name, at.In(zone).Format(localTime))
+		}
+	}
+	return values
 }

@@ -20,6 +20,7 @@ func (u *user) crawl(first string) map[string]*document {
 	seen := map[string]*document{}
 	for queue := []string{first}; len(queue) > 0; queue = queue[1:] {
 		path := queue[0]
+		path, _, _ = strings.Cut(path, "#")
 		if seen[path] != nil || !strings.HasPrefix(path, "/") || strings.HasSuffix(path, "/-/logout") || strings.HasSuffix(path, "/-/link") {
 			continue
 		}
@@ -77,7 +78,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	} {
 		pages[path] = admin.get(path)
 	}
-	pages["refused"] = pages["/"].submit("Shorten", "url", markup, "rules", markup).want(http.StatusBadRequest)
+	pages["refused"] = pages["/"].submit("Shorten", "url", markup, "rule.1.url", markup, "rule.1.country", markup).want(http.StatusBadRequest)
 	pages["/-/link?code=x"].want(http.StatusOK, markup)
 	for path, page := range pages {
 		if !strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") {
@@ -156,4 +157,17 @@ func TestVisitorsPagesGiveNothingAway(t *testing.T) {
 	if preview := u.get("/open+").want(200, "leads to example.com", "https://example.com/open"); strings.Contains(preview.Body, "secret") {
 		t.Error("the preview shows the owner's title")
 	}
+}
+
+func TestAVisitorCanGoOn(t *testing.T) {
+	s := start(t, servertest.Options{})
+	s.Add(`{"slug": "open", "url": "https://example.com/", "forward_query": true}`)
+	s.Add(`{"slug": "locked", "url": "https://example.com/", "password": "sesame"}`)
+	u := s.visitor()
+	equal(t, "Continue", value(u.get("/open+?a=1&b=%20").one("class", "button primary"), "href"), s.URL+"/open?a=1&b=%20")
+	page := u.get("/locked")
+	for tries := 0; page.Status != http.StatusTooManyRequests && tries < 100; tries++ {
+		page = page.submit("Continue", "password", strings.Repeat("x", 73)) // It is too long to need a slow hash.
+	}
+	page.want(http.StatusTooManyRequests, "Too many wrong passwords; try again in", "Continue").one("name", "password")
 }

@@ -5,10 +5,12 @@ import (
 	"html/template"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/once"
 	"shorten/internal/target"
 	"shorten/store"
 )
@@ -19,9 +21,12 @@ var templateFiles embed.FS
 // A page is what every template is given.
 type page struct {
 	Name, Title string
+	Revisited   bool // the browser may keep it for its Back button
 	Visitor     bool // it has no script and no way into the other pages
 	Who         viewer
-	Notice      string
+	Notice      notice
+	Token       string // lets its forms be sent twice
+	SignIn      string // where a guest signs in, to come back here
 	Data        any
 }
 
@@ -36,6 +41,7 @@ func (p *Pages) parseTemplates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"path":     func(path string) string { return p.prefix + path },
 		"pathFor":  func(path string, link api.Link) string { return p.address(path, p.naming(link)) },
+		"shown":    shownValue,
 		"asset":    func(name string) string { return p.prefix + "/-/static/" + name + "?v=" + p.assets()[name].hash },
 		"site":     func() string { return readable(p.srv.Config().Domains[0].BaseURL) },
 		"host":     target.Host,
@@ -79,41 +85,34 @@ func (p *Pages) html(name string, pg page) (string, error) {
 
 func (p *Pages) send(w http.ResponseWriter, status int, pg page) {
 	html, err := p.html(pg.Name+".html", pg)
-	p.sendHTML(w, status, pg.Visitor, html, err)
+	p.sendHTML(w, status, pg, html, err)
 }
 
-func (p *Pages) sendHTML(w http.ResponseWriter, status int, visitor bool, html string, err error) {
+func (p *Pages) sendHTML(w http.ResponseWriter, status int, pg page, html string, err error) {
 	if err != nil {
 		http.Error(w, p.srv.Problem(err).Detail, http.StatusInternalServerError)
 		return
 	}
-	setHeaders(w, visitor)
+	setHeaders(w, pg.Visitor)
+	if pg.Revisited {
+		w.Header().Set("Cache-Control", "private, no-cache")
+	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(html)))
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, html) // The browser has left.
 }
 
 func (c *call) page(name, title string, data any) page {
-	return page{Name: name, Title: title, Data: data, Notice: notice(c.query.Get("done")), Who: viewer{
+	pg := page{Name: name, Title: title, Data: data, Notice: c.notice(), Token: once.NewToken(), SignIn: c.address("/-/login", nil), Who: viewer{
 		Name: c.who.Name, Role: c.who.Role, SignedIn: c.signedIn(), Creates: c.who.MayCreate(),
 		SeesAll: c.who.Need(store.RoleRead) == nil, Admin: c.who.Need() == nil,
 	}}
+	if c.r.Method == http.MethodGet && c.r.URL.RawQuery != "" {
+		pg.SignIn = c.address("/-/login", url.Values{"next": {c.r.URL.RequestURI()}})
+	}
+	return pg
 }
 
 func (c *call) render(status int, name, title string, data any) {
 	c.send(c.w, status, c.page(name, title, data))
-}
-
-// notice words what a redirect says was done. A URL cannot put its own text on a page.
-func notice(done string) string {
-	return map[string]string{
-		"save":    "Saved.",
-		"undo":    "The last change was taken back.",
-		"delete":  "Deleted. You can restore deleted links.",
-		"restore": "Restored.",
-		"purge":   "Erased for good.",
-		"tag":     "Tag added.",
-		"untag":   "Tag removed.",
-		"revoke":  "The key was revoked.",
-	}[done]
 }

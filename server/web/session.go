@@ -5,11 +5,10 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
+	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
 	"shorten/store"
 )
 
@@ -21,9 +20,6 @@ const (
 var (
 	errSignedOut   = api.Problemf(http.StatusUnauthorized, "you are not signed in, so nothing was changed")
 	errSpentTicket = api.Problemf(http.StatusUnauthorized, "this sign-in link has been used or has expired; run shorten login for a new one")
-
-	// ownPage is where a sign-in may lead on to.
-	ownPage = regexp.MustCompile(`^/-/[a-z]+(\?[!-~]*)?$`)
 )
 
 func (c *call) cookie(name string) string {
@@ -34,59 +30,78 @@ func (c *call) cookie(name string) string {
 	return cookie.Value
 }
 
-// setSession clears the cookie if session is empty. It is Lax, so that the
+// setCookie clears the cookie if value is empty. It is Lax, so that the
 // bookmarklet arrives signed in; no GET changes anything.
-func (c *call) setSession(session string) {
+func (c *call) setCookie(name, value string, life time.Duration) {
 	domain := c.srv.Config().Domains[0]
 	cookie := &http.Cookie{
-		Name: sessionCookie, Value: session, Path: cmp.Or(domain.Path(), "/"), MaxAge: int(store.SessionLife.Seconds()),
+		Name: name, Value: value, Path: cmp.Or(domain.Path(), "/"), MaxAge: int(life.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.r.TLS != nil || strings.HasPrefix(domain.BaseURL, "https:"),
 	}
-	if session == "" {
+	if value == "" {
 		cookie.MaxAge = -1
 	}
 	http.SetCookie(c.w, cookie)
+}
+
+// A signInForm carries a draft along.
+type signInForm struct {
+	form
+	Draft   draft
+	TooLong bool // the draft cannot follow a sign-in link
 }
 
 // login spends no ticket, for chat programs fetch the links that they show.
 func (c *call) login() error {
 	switch {
 	case c.query.Has("ticket"):
-		c.render(http.StatusOK, "ticket", "Sign in", c.address("/-/login", url.Values{"ticket": {c.query.Get("ticket")}}))
+		f := signInForm{Draft: c.rememberedDraft()}
+		f.Action = c.address("/-/login", url.Values{"ticket": {c.query.Get("ticket")}, "next": {f.Draft.next()}})
+		c.render(http.StatusOK, "ticket", "Sign in", f)
 		return nil
 	case c.signedIn():
-		return c.redirect(c.next(), nil)
+		return c.redirect(draft{Page: c.query.Get("next")}.next(), nil)
 	}
-	return c.showSignIn(c.next(), nil)
+	return c.interrupt(draft{Page: c.query.Get("next")}, nil)
 }
 
-func (c *call) next() string {
-	if next := c.query.Get("next"); ownPage.MatchString(next) {
-		return next
-	}
-	return "/-/new"
-}
-
-func (c *call) showSignIn(next string, err error) error {
-	f := c.form(nil, err, "key")
-	f.Action = c.address("/-/login", url.Values{"next": {next}})
+// interrupt asks for a sign-in, after which the browser goes on with the draft.
+func (c *call) interrupt(d draft, err error) error {
+	f := signInForm{form: c.form(nil, err, "key"), Draft: d}
+	f.Action = c.address("/-/login", url.Values{"next": {d.next()}})
+	remembered := c.rememberDraft(d)
+	f.TooLong = !remembered && len(d.Values) > 0
 	c.render(f.status(), "login", "Sign in", f)
 	return nil
 }
 
 func (c *call) signIn() error {
-	session, err := c.startSession()
+	values, err := c.readForm()
 	if err != nil {
-		return c.showSignIn(c.next(), err)
-	}
-	if err := c.endSession(); err != nil {
 		return err
 	}
-	c.setSession(session)
-	return c.redirect(c.next(), nil)
+	d := newDraft(c.query.Get("next"), values)
+	// The user may have opened a sign-in link in another tab.
+	signedInMeanwhile := c.signedIn() && !c.query.Has("ticket") && values.Get("key") == ""
+	if !signedInMeanwhile {
+		result, err := c.doOnce(c.guestForms, values, (*call).startSession)
+		if err != nil {
+			return c.interrupt(d, err)
+		}
+		c.setCookie(sessionCookie, result.Session, store.SessionLife)
+	}
+	return c.resume(d)
 }
 
-func (c *call) startSession() (string, error) {
+func (c *call) startSession(values url.Values) (outcome, error) {
+	session, err := c.newSession(strings.TrimSpace(values.Get("key")))
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{Session: session}, c.endSession()
+}
+
+func (c *call) newSession(key string) (string, error) {
 	if c.query.Has("ticket") {
 		session, err := c.srv.Store().RedeemTicket(c.r.Context(), c.query.Get("ticket"))
 		if errors.Is(err, store.ErrNotFound) {
@@ -94,11 +109,7 @@ func (c *call) startSession() (string, error) {
 		}
 		return session, err
 	}
-	values, err := c.readForm(server.MaxBody)
-	if err != nil {
-		return "", err
-	}
-	holder, err := c.srv.KeyHolder(c.r, strings.TrimSpace(values.Get("key")))
+	holder, err := c.srv.KeyHolder(c.r, key)
 	if err != nil {
 		problem := *c.srv.Problem(err)
 		problem.Field = "key"
@@ -120,6 +131,6 @@ func (c *call) signOut() error {
 	if err := c.endSession(); err != nil {
 		return err
 	}
-	c.setSession("")
+	c.setCookie(sessionCookie, "", 0)
 	return c.redirect("/-/new", nil)
 }

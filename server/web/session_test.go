@@ -20,7 +20,7 @@ func TestTicketIsSpentOnlyByItsButton(t *testing.T) {
 	equal(t, "cookie of a GET", page.Header.Get("Set-Cookie"), "")
 	equal(t, "referrer policy", page.Header.Get("Referrer-Policy"), "strict-origin")
 	equal(t, "next page", page.submit("Sign in").want(http.StatusSeeOther).Location(), "/-/new")
-	page.submit("Sign in").want(http.StatusUnauthorized, "has been used or has expired")
+	s.visitor().get(path).submit("Sign in").want(http.StatusUnauthorized, "has been used or has expired")
 }
 
 func TestCookie(t *testing.T) {
@@ -40,13 +40,14 @@ func TestSessionEnds(t *testing.T) {
 	s := start(t, hosted("https://s.example.com"))
 	admin, phone := s.signIn(s.Admin), s.signIn(s.Key("phone", store.RoleCreate))
 	form := phone.get("/-/new").want(http.StatusOK, "Shorten a link")
-	admin.get("/-/settings").submit("Revoke the key", "revoke", "phone").follow().want(http.StatusOK, "The key was revoked")
+	admin.get("/-/settings").revoke("phone").follow().want(http.StatusOK, "The key was revoked")
 	phone.get("/-/links").follow().want(http.StatusOK, "paste a key")
-	again := form.submit("Shorten", "url", "https://example.com/kept").want(http.StatusUnauthorized, "not signed in")
-	equal(t, "where signing in leads", again.submit("Sign in", "key", s.Admin).Location(), "/-/new?title=&url=https%3A%2F%2Fexample.com%2Fkept")
+	form.submit("Shorten", "url", "https://example.com/").want(http.StatusUnauthorized, "not signed in")
 
 	admin = s.signIn(s.Admin)
+	session := admin.cookies["shorten_session"]
 	admin.get("/-/links").submit("Sign out").want(http.StatusSeeOther)
+	admin.cookies["shorten_session"] = session
 	admin.get("/-/links").follow().want(http.StatusOK, "paste a key") // with the cookie that it was told to forget
 }
 
@@ -81,12 +82,13 @@ func TestCrossSiteWritesAreRefused(t *testing.T) {
 	admin.get("/-/links?" + body).want(http.StatusOK)
 	equal(t, "links", s.codes(), []string{"docs"})
 	// A proxy has replaced the Host.
-	admin.do(http.MethodPost, "/-/new", body, "Origin", "https://s.example.com").want(http.StatusCreated)
+	admin.do(http.MethodPost, "/-/new", body, "Origin", "https://s.example.com").want(http.StatusSeeOther)
 }
 
 func TestRolesAreOfferedAllAndOnlyWhatTheyCanUse(t *testing.T) {
 	s := start(t, hosted("https://s.example.com"))
 	s.Add(`{"slug": "docs", "url": "https://example.com/docs"}`)
+	shown := s.signIn(s.Admin).get("/-/links").ticks("docs")[1]
 	pages := []string{"/-/overview", "/-/link?code=docs", "/-/qr.png?code=docs", "/-/edit?code=docs", "/-/export?format=csv", "/-/export?format=jsonl", "/-/backup", "/-/import"}
 	for role, statuses := range map[store.Role][]int{
 		store.RoleAdmin:  {200, 200, 200, 200, 200, 200, 200, 200},
@@ -96,6 +98,9 @@ func TestRolesAreOfferedAllAndOnlyWhatTheyCanUse(t *testing.T) {
 		u := s.signIn(s.Key("as "+string(role), role))
 		offered := u.crawl("/-/links")
 		for i, path := range pages {
+			if path == "/-/backup" && onPostgreSQL() {
+				continue
+			}
 			u.get(path).want(statuses[i])
 			equal(t, string(role)+" is offered "+path, offered[path] != nil, statuses[i] == http.StatusOK)
 			s.visitor().get(path).follow().want(http.StatusOK, "paste a key")
@@ -103,7 +108,7 @@ func TestRolesAreOfferedAllAndOnlyWhatTheyCanUse(t *testing.T) {
 		equal(t, string(role)+" sees keys", strings.Contains(offered["/-/settings"].Body, "Revoke"), role == store.RoleAdmin)
 		for _, path := range []string{"/-/links", "/-/link?code=docs", "/-/edit?code=docs", "/-/settings", "/-/import"} {
 			if role != store.RoleAdmin {
-				if got := u.do(http.MethodPost, path, "do=delete&link=s.example.com%2Fdocs&title=x&name=x").Status; got != 403 && got != 404 {
+				if got := u.do(http.MethodPost, path, "do=delete&title=x&name=x&link="+url.QueryEscape(shown)).Status; got != 403 && got != 404 {
 					t.Errorf("%s posts to %s: %d", role, path, got)
 				}
 			}

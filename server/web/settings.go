@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"shorten/internal/api"
-	"shorten/server"
 	"shorten/store"
 )
 
@@ -27,23 +26,27 @@ type keyRow struct {
 	Created, LastUsed moment
 }
 
-func (c *call) settings() error { return c.showSettings(nil, api.Key{}, nil) }
+func (c *call) settings() error { return c.showSettings(nil, nil) }
 
-func (c *call) showSettings(values url.Values, made api.Key, problem error) error {
+func (c *call) showSettings(values url.Values, problem error) error {
+	return c.renderSettings(values, api.Key{}, problem)
+}
+
+func (c *call) renderSettings(values url.Values, made api.Key, problem error) error {
 	base, key := c.srv.Config().Domains[0].BaseURL, "$SHORTEN_KEY"
 	curlCreates := c.who.MayCreate()
 	if made.Secret != "" {
 		key, curlCreates = made.Secret, made.Role != store.RoleRead
 	}
-	request := base + "/api/v1/links"
+	request := shellQuote(base + "/api/v1/links")
 	if curlCreates {
-		request = "--data-urlencode url=https://example.com/page " + base + "/"
+		request = "--data-urlencode 'url=https://example.com/page' " + shellQuote(base+"/")
 	}
 	// A browser decodes a javascript: URL before it runs it.
 	form := strings.ReplaceAll(strconv.Quote(base+"/-/new?url="), "%", "%25")
 	_, noFile := c.srv.DataFile()
 	view := settingsView{
-		form: c.form(values, problem, "name"), NewKey: made, HasBackup: noFile == nil, Version: c.srv.Config().Version,
+		form: c.form(values, problem, "name", "role", "yourls"), NewKey: made, HasBackup: noFile == nil, Version: c.srv.Config().Version,
 		Roles: choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
 		Curl:  `curl -H "Authorization: Bearer ` + key + `" ` + request,
 		Bookmarklet: template.URL("javascript:void(window.open(" + form +
@@ -62,20 +65,23 @@ func (c *call) showSettings(values url.Values, made api.Key, problem error) erro
 	return nil
 }
 
-func (c *call) changeKeys() error {
-	values, err := c.readForm(server.MaxBody)
-	if err != nil {
-		return err
-	}
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+func (c *call) changeKeys(values url.Values) (outcome, error) {
 	if values.Has("revoke") {
-		if err := c.srv.RevokeKey(c.r.Context(), c.who, values.Get("revoke"), 0); err != nil {
-			return err
-		}
-		return c.redirect("/-/settings", url.Values{"done": {"revoke"}})
+		return c.revokeKey(values)
 	}
-	key, err := c.srv.AddKey(c.r.Context(), c.who, api.NewKey{Name: strings.TrimSpace(values.Get("name")), Role: store.Role(values.Get("role"))})
-	if err != nil {
-		return c.showSettings(values, api.Key{}, err)
+	key, err := c.srv.AddKey(c.r.Context(), c.who, api.NewKey{
+		Name: strings.TrimSpace(values.Get("name")), Role: store.Role(values.Get("role")), YOURLS: values.Get("yourls") != "",
+	})
+	return outcome{Key: &key}, err
+}
+
+func (c *call) revokeKey(values url.Values) (outcome, error) {
+	id, err := strconv.ParseUint(values.Get("id"), 10, 64)
+	if err != nil || id == 0 {
+		return outcome{}, errMalformedForm
 	}
-	return c.showSettings(nil, key, nil)
+	err = c.srv.RevokeKey(c.r.Context(), c.who, values.Get("revoke"), id)
+	return c.goTo("/-/settings", nil, notice{Text: "The key was revoked."}), err
 }

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	stdcmp "cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -26,6 +27,9 @@ type site struct {
 func start(t *testing.T, o servertest.Options) *site {
 	t.Helper()
 	o.Parts = func(srv *server.Server) server.Parts { return server.Parts{Pages: web.New(srv)} }
+	if o.Store == nil && onPostgreSQL() {
+		o.Store = openNode(t, newDatabase(t))
+	}
 	s := servertest.Start(t, o)
 	return &site{s, t, s.Config().Domains[0].Path()}
 }
@@ -71,25 +75,31 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // A user is a browser with no script.
 type user struct {
 	*site
-	cookie string
+	cookies map[string]string
 }
 
-func (s *site) visitor() *user { return &user{site: s} }
+func (s *site) visitor() *user { return &user{site: s, cookies: map[string]string{}} }
 
 func (s *site) signIn(key string) *user {
 	s.t.Helper()
 	u := s.visitor()
-	answer := u.get(s.prefix+"/-/login").submit("Sign in", "key", key).want(http.StatusSeeOther)
-	u.cookie, _, _ = strings.Cut(answer.Header.Get("Set-Cookie"), ";")
+	u.get(s.prefix+"/-/login").submit("Sign in", "key", key).want(http.StatusSeeOther)
 	return u
 }
 
 func (u *user) do(method, path, body string, headers ...string) *document {
 	u.t.Helper()
-	answer := u.Do(method, path, body, append([]string{"Cookie", u.cookie, "Accept", "text/html", "User-Agent", testbed.BrowserAgent}, headers...)...)
+	var cookies []string
+	for name, value := range u.cookies {
+		cookies = append(cookies, name+"="+value)
+	}
+	answer := u.Do(method, path, body, append([]string{"Cookie", strings.Join(cookies, "; "), "Accept", "text/html", "User-Agent", testbed.BrowserAgent}, headers...)...)
+	for _, cookie := range (&http.Response{Header: answer.Header}).Cookies() {
+		u.cookies[cookie.Name] = cookie.Value
+	}
 	root, err := html.Parse(strings.NewReader(answer.Body))
 	must(u.t, err)
-	return &document{answer, u, path, root}
+	return &document{answer, u, path, body, root}
 }
 
 func (u *user) get(path string) *document {
@@ -101,17 +111,18 @@ type document struct {
 	servertest.Answer
 	*user
 	path string
+	sent string // the request's body
 	root *html.Node
 }
 
 func (d *document) want(status int, texts ...string) *document {
 	d.t.Helper()
 	if d.Status != status {
-		d.t.Fatalf("%s answered %d, not %d: %s", d.path, d.Status, status, text(d.root))
+		d.t.Fatalf("%s answered %d, not %d: %s", d.path, d.Status, status, d.words())
 	}
 	for _, want := range texts {
 		if !strings.Contains(text(d.root), want) {
-			d.t.Errorf("%s lacks %q: %s", d.path, want, text(d.root))
+			d.t.Errorf("%s lacks %q: %s", d.path, want, d.words())
 		}
 	}
 	return d
@@ -119,6 +130,9 @@ func (d *document) want(status int, texts ...string) *document {
 
 func (d *document) follow() *document {
 	d.t.Helper()
+	if d.Status == http.StatusTemporaryRedirect {
+		return d.do(http.MethodPost, d.Location(), d.sent)
+	}
 	return d.get(d.want(http.StatusSeeOther).Location())
 }
 
@@ -131,6 +145,8 @@ func text(n *html.Node) string {
 	}
 	return all.String()
 }
+
+func (d *document) words() string { return strings.Join(strings.Fields(text(d.root)), " ") }
 
 func attribute(n *html.Node, name string) (string, bool) {
 	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == name })
@@ -159,7 +175,7 @@ func (d *document) one(name, want string) *html.Node {
 	d.t.Helper()
 	found := d.all(name, want)
 	if len(found) == 0 {
-		d.t.Fatalf("%s has nothing with %s=%q: %s", d.path, name, want, text(d.root))
+		d.t.Fatalf("%s has nothing with %s=%q: %s", d.path, name, want, d.words())
 	}
 	return found[0]
 }
@@ -200,10 +216,36 @@ func (d *document) submit(label string, typed ...string) *document {
 		if value(form, "method") != "post" {
 			return d.get(value(form, "action") + "?" + values.Encode())
 		}
-		return d.do(http.MethodPost, value(form, "action"), values.Encode(), "Sec-Fetch-Site", "same-origin")
+		return d.do(http.MethodPost, stdcmp.Or(value(form, "action"), d.path), values.Encode(), "Sec-Fetch-Site", "same-origin")
 	}
-	d.t.Fatalf("%s has no button %q: %s", d.path, label, text(d.root))
+	d.t.Fatalf("%s has no button %q: %s", d.path, label, d.words())
 	return nil
+}
+
+// ticks returns what submit needs to tick some links of a list.
+func (d *document) ticks(codes ...string) (typed []string) {
+	d.t.Helper()
+	for _, code := range codes {
+		typed = append(typed, "link", value(d.one("aria-label", "Select "+code), "value"))
+	}
+	return typed
+}
+
+// listed returns the codes of the links that can be ticked.
+func (d *document) listed() (codes []string) {
+	for _, box := range d.all("name", "link") {
+		codes = append(codes, strings.TrimPrefix(value(box, "aria-label"), "Select "))
+	}
+	return codes
+}
+
+// typed returns the values of the form with an id.
+func (d *document) typed(id string, names ...string) (values []string) {
+	d.t.Helper()
+	for _, name := range names {
+		values = append(values, strings.Join(filledIn(d.one("id", id))[name], " "))
+	}
+	return values
 }
 
 func filledIn(form *html.Node) url.Values {

@@ -2,12 +2,18 @@ package web_test
 
 import (
 	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"shorten/internal/testbed"
@@ -22,7 +28,7 @@ type tab struct {
 	console []chromedp.ConsoleMessage
 }
 
-func openTab(t *testing.T) *tab {
+func openTab(t *testing.T, more ...chromedp.ExecAllocatorOption) *tab {
 	t.Helper()
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun,
@@ -39,7 +45,7 @@ func openTab(t *testing.T) *tab {
 	}
 	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)
 	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
+	ctx, stop = chromedp.NewExecAllocator(ctx, append(options, more...)...)
 	t.Cleanup(stop)
 	ctx, stop = chromedp.NewContext(ctx)
 	t.Cleanup(stop)
@@ -73,6 +79,46 @@ func (b *tab) leave(step chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	_, err := chromedp.RunResponse(b.ctx, step)
 	must(b.t, err)
+}
+
+// back presses Back. The back/forward cache loads nothing, so there is no event to wait for.
+func (b *tab) back() {
+	b.t.Helper()
+	history, err := chromedp.Run(b.ctx, chromedp.NavigationEntries())
+	must(b.t, err)
+	previous := history.Entries[history.CurrentIndex-1]
+	_, err = chromedp.Call(b.ctx, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: previous.ID})
+	must(b.t, err)
+	b.await("location.href == " + strconv.Quote(previous.URL))
+}
+
+// allowScripts lets the pages' own scripts run, or not. Those of the test always do.
+func (b *tab) allowScripts(allowed bool) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !allowed})
+	must(b.t, err)
+}
+
+func (b *tab) signIn(s *site) {
+	b.t.Helper()
+	b.open(s.ticket())
+	b.leave(click("#sign-in"))
+}
+
+func (b *tab) choose(selector, content string) {
+	b.t.Helper()
+	file := filepath.Join(b.t.TempDir(), "links.csv")
+	must(b.t, os.WriteFile(file, []byte(content), 0o600))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{file}))
+}
+
+// startElsewhere returns the address of a site that links can lead to.
+func startElsewhere(t *testing.T) string {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "<!doctype html><title>Elsewhere</title><p>%s from %q", r.Method, r.Referer())
+	}))
+	t.Cleanup(elsewhere.Close)
+	return elsewhere.URL
 }
 
 func click(selector string) chromedp.Action[chromedp.Void] {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"strconv"
 	"strings"
@@ -94,3 +95,23 @@ func (m moment) Date() string {
 
 // Full names the zone too.
 func (m moment) Full() string { return m.Format("Jan 2, 2006, 15:04 MST") }
+
+// enumerate joins the first few items as a sentence would.
+func enumerate(items []string) string {
+	const most = 5
+	if len(items) > most {
+		items = append(items[:most-1:most-1], strconv.Itoa(len(items)-most+1)+" more")
+	}
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// fieldLabel returns what the pages call a field of the API.
+func fieldLabel(name string) string {
+	return cmp.Or(map[string]string{
+		"url": "destination", "starts_at": "start", "expires_at": "expiry", "max_clicks": "click limit",
+		"redirect_status": "redirect status", "forward_query": "query forwarding", "forward_path": "path forwarding",
+	}[name], name)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/once"
 	"shorten/server"
 )
 
@@ -33,7 +34,7 @@ func explain(p *api.Problem) explanation {
 // Problem tells a visitor why a link leads nowhere.
 func (p *Pages) Problem(w http.ResponseWriter, _ *http.Request, problem *api.Problem) {
 	f, err := p.problemFrame(problem.Status)
-	p.sendHTML(w, problem.Status, true, f.before+template.HTMLEscapeString(sentence(problem.Detail))+f.after, err)
+	p.sendHTML(w, problem.Status, page{Visitor: true}, f.before+template.HTMLEscapeString(sentence(problem.Detail))+f.after, err)
 }
 
 // A frame is a problem's page around its detail.
@@ -55,7 +56,7 @@ func (p *Pages) problemFrame(status int) (f frame, err error) {
 }
 
 // Gate asks a visitor for a password, or whether to use up a click.
-func (p *Pages) Gate(w http.ResponseWriter, _ *http.Request, gate server.Gate) {
+func (p *Pages) Gate(w http.ResponseWriter, r *http.Request, gate server.Gate) {
 	title := "This link opens a limited number of times"
 	switch {
 	case gate.Locked:
@@ -63,7 +64,8 @@ func (p *Pages) Gate(w http.ResponseWriter, _ *http.Request, gate server.Gate) {
 	case gate.Once:
 		title = "This link opens only once"
 	}
-	p.send(w, gate.Status(), page{Name: "gate", Title: title, Visitor: true, Data: gate})
+	// A browser does not fetch the answer to a POST again, so Back needs a copy of it.
+	p.send(w, gate.Status(), page{Name: "gate", Title: title, Visitor: true, Revisited: r.Method == http.MethodPost, Token: once.NewToken(), Data: gate})
 }
 
 // Preview shows a visitor where a link leads.

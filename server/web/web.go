@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"shorten/internal/once"
 	"shorten/server"
 	"shorten/store"
 )
@@ -19,6 +20,10 @@ type Pages struct {
 	mux     http.ServeMux
 	origins http.CrossOriginProtection
 
+	// Guests have a guard of their own, so that they cannot crowd out those who are signed in.
+	memberForms, guestForms *once.Guard[outcome]
+	imports                 *once.Guard[importResult]
+
 	// Many servers only redirect, so these wait for their first use.
 	templates func() *template.Template
 	assets    func() map[string]asset
@@ -29,6 +34,7 @@ type Pages struct {
 func New(srv *server.Server) *Pages {
 	domains := srv.Config().Domains
 	p := &Pages{srv: srv, prefix: domains[0].Path(), assets: sync.OnceValue(loadAssets)}
+	p.memberForms, p.guestForms, p.imports = newFormGuard(srv, "members"), newFormGuard(srv, "guests"), newImportGuard(srv)
 	p.templates = sync.OnceValue(p.parseTemplates)
 	for _, d := range domains {
 		if d.Served {
@@ -40,22 +46,23 @@ func New(srv *server.Server) *Pages {
 		"GET /{$}":       (*call).home,
 		"GET /-/{$}":     (*call).home,
 		"GET /-/new":     (*call).home,
-		"POST /-/new":    (*call).create,
+		"POST /-/new":    formRoute{do: (*call).create, show: (*call).showHome, forGuests: true}.answer,
 		"GET /-/login":   (*call).login,
 		"POST /-/login":  (*call).signIn,
 		"POST /-/logout": (*call).signOut,
 
 		"GET /-/links":     members((*call).list),
-		"POST /-/links":    members((*call).changeSeveral),
+		"POST /-/links":    formRoute{do: (*call).changeSeveral, show: (*call).showList}.answer,
 		"GET /-/link":      members((*call).link),
-		"POST /-/link":     members((*call).changeLink),
+		"POST /-/link":     formRoute{do: (*call).changeLink, show: (*call).showLink}.answer,
 		"GET /-/edit":      members((*call).edit),
-		"POST /-/edit":     members((*call).save),
+		"POST /-/edit":     formRoute{do: (*call).save, show: (*call).showEdit}.answer,
+		"GET /-/tags":      members((*call).tagsInUse),
 		"GET /-/qr.png":    members((*call).qrCode),
 		"GET /-/qr.svg":    members((*call).qrCode),
 		"GET /-/overview":  members((*call).overview),
 		"GET /-/settings":  members((*call).settings),
-		"POST /-/settings": members((*call).changeKeys),
+		"POST /-/settings": formRoute{do: (*call).changeKeys, show: (*call).showSettings}.answer,
 		"GET /-/export":    members(func(c *call) error { return srv.Export(c.w, c.r, c.who) }),
 		"GET /-/backup":    members(func(c *call) error { return srv.Backup(c.w, c.r, c.who) }),
 		"GET /-/import":    members((*call).importForm),

@@ -28,6 +28,7 @@ function useZone() {
 function tidyAddress() {
   const address = new URL(location);
   address.searchParams.delete("done");
+  address.searchParams.delete("resumed");
   history.replaceState(null, "", address);
 }
 
@@ -94,6 +95,38 @@ function nameCountries() {
   }
 }
 
+let tagsInUse;
+
+// suggestTags offers the tags in use. In a field for several, it completes the last one.
+async function suggestTags({ target: input }) {
+  if (input.dataset?.tags === undefined) return;
+  tagsInUse ??= fetch(`${document.body.dataset.base}/-/tags`).then((response) => response.json()).catch(() => []);
+  const tags = await tagsInUse;
+  const earlier = input.dataset.tags === "several" ? input.value.split(",").slice(0, -1).map((tag) => tag.trim()) : [];
+  const list = $("#tags-in-use") ?? document.body.appendChild(Object.assign(document.createElement("datalist"), { id: "tags-in-use" }));
+  list.replaceChildren(...tags.filter((tag) => !earlier.includes(tag)).map((tag) => new Option("", [...earlier, tag].join(", "))));
+  input.setAttribute("list", list.id);
+}
+
+// The back/forward cache brings a page back as it was left. If one of its forms
+// was sent, it shows a state that is gone.
+function reloadAfterBack() {
+  let sent = false;
+  document.addEventListener("submit", (event) => {
+    const changesWhatIsShown = event.target.method === "post" && event.target.id !== "create" && event.submitter?.name !== "redraw";
+    sent ||= changesWhatIsShown && !event.defaultPrevented;
+  });
+  addEventListener("pageshow", (event) => event.persisted && sent && location.reload());
+}
+
+// A browser cannot point at a faulty field while that is folded away.
+function unfold({ target }) {
+  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
+document.addEventListener("invalid", unfold, true);
+document.addEventListener("focusin", suggestTags);
+document.addEventListener("input", suggestTags);
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
   if (button) copy(button);
@@ -106,6 +139,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("change", countTicked);
 addEventListener("pageshow", () => countTicked());
 tidyAddress();
+reloadAfterBack();
 useZone();
 if ($("#filters")) searchAsTyped($("#filters"));
 nameCountries();

@@ -1,0 +1,36 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"time"
+
+	"shorten/internal/envelope"
+)
+
+// A notice tells what a form has done. It is worded from the result, and travels
+// sealed in the address of the next page, so that no link can put text there.
+type notice struct {
+	Text    string
+	Warning bool `json:",omitempty"` // not all went as the user had asked
+}
+
+const noticeLife = time.Minute
+
+// sealingKey returns the key for one kind of value that the browser carries for us.
+func (p *Pages) sealingKey(kind string) envelope.Key {
+	return p.srv.Store().DerivedKey("pages: " + kind)
+}
+
+// goTo returns the outcome that leads to a page with a notice.
+func (c *call) goTo(path string, query url.Values, n notice) outcome {
+	return outcome{Location: c.address(path, with(query, "done", envelope.Seal(c.sealingKey("notice"), n, noticeLife)))}
+}
+
+func (c *call) notice() notice {
+	if c.query.Has(resumed) && c.r.Method == http.MethodPost && c.signedIn() {
+		return notice{Text: "You are signed in again. The form has not been sent yet."}
+	}
+	n, _ := envelope.Open[notice](c.sealingKey("notice"), c.query.Get("done"))
+	return n
+}
