@@ -67,28 +67,36 @@ func (s *score) String() string {
 		s.rate(), ms(s.p99()), ms(slices.Max(s.p99s)), 100*float64(s.busy)/float64(s.elapsed), s.faults)
 }
 
-// duel loads two servers in turn. The idle one is stopped, so that work which it
-// puts off is done in its own turns.
+// duel reports the ratio of our server to another.
 func (b *bench) duel(what string, ours, theirs *process, l load, rounds int) *score {
-	scores := []*score{{}, {}}
-	ours.signal(syscall.SIGSTOP)
-	theirs.signal(syscall.SIGSTOP)
-	for round := -1; round < rounds; round++ { // The first maps the file and opens the caches.
-		for side := range 2 {
-			side = (side + round + 2) % 2
-			p := []*process{ours, theirs}[side]
-			l := l
-			l.refused = l.refused && p == ours
-			if b.drive(p, l, scores[side]); round < 0 && !l.distinct {
-				*scores[side] = score{}
-			}
-			p.signal(syscall.SIGSTOP)
-		}
-	}
-	ours.signal(syscall.SIGCONT)
-	theirs.signal(syscall.SIGCONT)
+	scores := b.takeTurns([]*process{ours, theirs}, l, rounds)
 	report(what, "%.2fx  %v, against %v", scores[0].rate()/scores[1].rate(), scores[0], scores[1])
 	return scores[0]
+}
+
+// takeTurns loads servers in turn, of which the first is ours. The idle ones are
+// stopped, so that work which a server puts off is done in its own turns.
+func (b *bench) takeTurns(servers []*process, l load, rounds int) (scores []*score) {
+	for _, p := range servers {
+		p.signal(syscall.SIGSTOP)
+		scores = append(scores, new(score))
+	}
+	for round := -1; round < rounds; round++ { // The first maps the file and opens the caches.
+		for turn := range servers {
+			side := (turn + round + len(servers)) % len(servers)
+			l := l
+			l.refused = l.refused && side == 0
+			b.drive(servers[side], l, scores[side])
+			servers[side].signal(syscall.SIGSTOP)
+			if round < 0 && !l.distinct {
+				*scores[side] = score{}
+			}
+		}
+	}
+	for _, p := range servers {
+		p.signal(syscall.SIGCONT)
+	}
+	return scores
 }
 
 func (b *bench) drive(p *process, l load, s *score) {

@@ -21,6 +21,7 @@ import (
 // A bench is one run.
 type bench struct {
 	dir, program string
+	others       []string // builds to compare the program with
 	links        int
 	turn         time.Duration
 	rounds       int
@@ -39,6 +40,8 @@ func (b *bench) parts() []part {
 		{"redirect", true, b.redirects}, {"create", true, b.creates}, {"list", true, b.lists}, {"stats", true, b.stats},
 		{"start", true, b.starts}, {"import", true, b.imports}, {"kinds", false, b.kinds}, {"guards", false, b.guards},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
+		{"versus-redirect", false, b.versusRedirects}, {"versus-create", false, b.versusCreates},
+		{"versus-list", false, b.versusLists}, {"versus-postgres", false, b.versusPostgres},
 	}
 }
 
@@ -54,6 +57,10 @@ func main() {
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "the length of the load at a fixed rate")
 	flag.StringVar(&b.dir, "dir", "", "keep the generated data in this folder for later runs")
 	flag.StringVar(&b.program, "program", "", "measure this executable instead of building one")
+	flag.Func("versus", "another `executable` for the versus parts; repeat for more", func(program string) error {
+		b.others = append(b.others, program)
+		return nil
+	})
 	flag.Usage = func() {
 		fmt.Fprint(os.Stderr, "usage: go run ./internal/bench [flags] [part...]\nparts, * by default:")
 		for _, p := range b.parts() {

@@ -115,13 +115,13 @@ func (b *bench) guards() {
 }
 
 func guessForever(p *process, done <-chan struct{}) {
-	for {
+	for n := 0; ; n++ {
 		select {
 		case <-done:
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
-		request := must(http.NewRequest(http.MethodGet, p.url+"/guess", nil))
+		request := must(http.NewRequest(http.MethodGet, fmt.Sprintf("%s/x%05d", p.url, n%100_000), nil))
 		request.Header.Set("X-Forwarded-For", "198.51.100.1")
 		if response, err := http.DefaultTransport.RoundTrip(request); err == nil {
 			_, _ = io.Copy(io.Discard, response.Body)

@@ -1,0 +1,87 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"shorten/store/postgres/pgtest"
+)
+
+// The parts in this file compare the program with the other builds that -versus
+// names, such as one without some special path. Each gets its own copy of the data.
+
+// builds calls start for the program, and then for each other build.
+func (b *bench) builds(start func(build *bench, name string) *process) (servers []*process) {
+	for i, program := range append([]string{b.program}, b.others...) {
+		build := &bench{dir: b.dir, program: program}
+		servers = append(servers, start(build, fmt.Sprint("build-", i)))
+		b.running = append(b.running, build.running...)
+	}
+	return servers
+}
+
+func (b *bench) buildsOn(d dataset) []*process {
+	return b.builds(func(build *bench, name string) *process {
+		copyFile(d.db, b.path("%s.db", name))
+		return build.serveWithKey(b.path("%s.db", name))
+	})
+}
+
+func (b *bench) race(what string, servers []*process, l load, rounds int) {
+	scores := b.takeTurns(servers, l, rounds)
+	report(what, "%v", scores[0])
+	for i, other := range b.others {
+		report("  to "+filepath.Base(other), "%.3fx  against %v", scores[0].rate()/scores[i+1].rate(), scores[i+1])
+	}
+}
+
+func (b *bench) versusRedirects() {
+	d := b.plainDataset(b.links)
+	b.race("uniform codes", b.buildsOn(d), visits(uniform(d.codes), browserHeaders), b.rounds)
+}
+
+func (b *bench) versusCreates() {
+	b.race("64 connections", b.buildsOn(b.plainDataset(b.links)), newLinks(64), b.rounds)
+}
+
+func (b *bench) versusLists() {
+	servers := b.buildsOn(b.plainDataset(b.links))
+	for _, query := range []string{"q=unicorn", "q=zq-", "q=example.org/recipes", "state=expired", "sort=clicks", "sort=code", "sort=url", "sort=created"} {
+		var times []time.Duration
+		for _, p := range servers {
+			times = append(times, median(5, func() { p.get("/api/v1/links?" + query) }))
+		}
+		for i, other := range b.others {
+			compare(query, times[0], "for "+filepath.Base(other), times[i+1])
+		}
+	}
+}
+
+func (b *bench) versusPostgres() {
+	database := must(pgtest.Start("shared_buffers=1GB", "max_wal_size=4GB"))
+	defer func() {
+		b.stopAll()
+		check(database.Stop())
+	}()
+	d, address := b.plainDataset(b.links), must(database.NewDatabase())
+	run(exec.Command(b.program, "--db", address, "restore", d.db))
+	check(pgtest.Exec(address, "VACUUM ANALYZE"))
+	servers := b.builds(func(build *bench, _ string) *process { return build.serveWithKey(address) })
+	// Every code is asked for in turn, so that each cache holds them all.
+	for _, p := range servers {
+		for visited := (score{}); visited.requests < int64(len(d.codes)); {
+			next := int(visited.requests)
+			b.drive(p, visits(func() string { next++; return d.codes[next%len(d.codes)] }, browserHeaders), &visited)
+		}
+		p.signal(syscall.SIGSTOP)
+	}
+	b.race("cached redirects", servers, visits(uniform(d.codes), browserHeaders), b.rounds)
+	for _, p := range servers {
+		report("private memory, peak", "%s", megabytes(p.peak.Load()))
+	}
+}
