@@ -3,6 +3,7 @@ package yourls
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"hash/maphash"
 	"net/http"
@@ -25,7 +26,7 @@ func (t translator) shorten(ctx context.Context, who server.Caller, values url.V
 			link, repeated = t.repeated(ctx, who, f)
 		}
 		if !repeated {
-			return answer{}, codedError{p, cmp.Or(map[string]string{"url": "error:nourl", "slug": "error:keyword"}[p.Field], "error:db")}
+			return answer{}, codedError{p, errorCode(err, p.Field)}
 		}
 	}
 	message := "the link exists already"
@@ -37,6 +38,19 @@ func (t translator) shorten(ctx context.Context, who server.Caller, values url.V
 		{"url", object{{"keyword", link.Code}, {"url", link.URL}, {"title", link.Title}, {"date", date(link)}, {"ip", ""}}},
 		{"title", link.Title}, {"shorturl", link.ShortURL},
 	}, link.ShortURL}, nil
+}
+
+// errorCode says in YOURLS's terms why a link was not made.
+func errorCode(err error, field string) string {
+	switch {
+	case errors.Is(err, store.ErrLoop):
+		return "error:noloop"
+	case field == "url":
+		return "error:nourl"
+	case field == "slug":
+		return "error:keyword"
+	}
+	return "error:db"
 }
 
 // repeated reports whether a keyword is taken by the very link that is asked for.

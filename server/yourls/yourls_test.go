@@ -161,6 +161,7 @@ func TestRolesAndRefusals(t *testing.T) {
 	b.refused(reader, create, 403, "role read")
 	b.refused(mine, "action=expand&shorturl=theirs", 404, "no link")
 	b.refused(mine, create+"&keyword=theirs", 400, "error:keyword")
+	b.refused(mine, "action=shorturl&url="+b.URL+"/theirs", 400, "error:noloop")
 	b.refused(b.Admin, create+"other&keyword=theirs", 400, "error:keyword")
 	for query, reason := range map[string]string{
 		"action=shorturl": "error:nourl", create + "100%": "no escape", create + "?a=1&b=2": "not supported",
