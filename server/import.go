@@ -35,34 +35,43 @@ func (o *ImportOptions) MapColumn(mapping string) error {
 const maxReportedProblems = 1000
 
 // Import reads another shortener's export. If progress is given, it gets a
-// report after each step, with the problems since the last; otherwise the final
-// report holds the first thousand. An error means that no row was read.
+// report after each step, with the problems and warnings since the last; otherwise
+// the final report holds the first thousand of each. An error means that no row was
+// read. The file is first copied to a scratch file, unless it is an *io.SectionReader.
 func (s *Server) Import(ctx context.Context, who Caller, file io.Reader, o ImportOptions, progress func(api.ImportReport)) (api.ImportReport, error) {
 	if err := who.Need(); err != nil {
 		return api.ImportReport{}, err
 	}
-	spool, err := s.store.Scratch()
+	section, inPlace := file.(*io.SectionReader)
+	if !inPlace {
+		spool, err := s.store.Scratch()
+		if err != nil {
+			return api.ImportReport{}, err
+		}
+		defer spool.Close()
+		size, err := io.Copy(spool, uploadReader{file})
+		if err != nil {
+			return api.ImportReport{}, store.DiskError(err)
+		}
+		section = io.NewSectionReader(spool, 0, size)
+	}
+	o.Domains = s.config.Domains
+	source, err := transfer.Open(section, section.Size(), o.Options)
 	if err != nil {
 		return api.ImportReport{}, err
 	}
-	defer spool.Close()
-	size, err := io.Copy(spool, uploadReader{file})
-	if err != nil {
-		return api.ImportReport{}, store.DiskError(err)
+	job := importJob{Server: s, who: who, target: s.store, origins: origins{}, progress: progress}
+	job.report = api.ImportReport{
+		Format: source.Format(), Program: source.Program(), DryRun: o.DryRun,
+		Problems: []api.RowProblem{}, Warnings: []api.RowProblem{}, Unused: source.Unused(),
 	}
-	source, err := transfer.Open(spool, size, o.Options)
-	if err != nil {
-		return api.ImportReport{}, err
-	}
-	job := importJob{Server: s, who: who, progress: progress, create: s.store.Create}
-	job.report = api.ImportReport{Format: source.Format(), DryRun: o.DryRun, Problems: []api.RowProblem{}, Warnings: []api.RowProblem{}, Unused: []api.UnusedColumn{}}
 	if o.DryRun {
 		rehearsal, err := s.store.Rehearse()
 		if err != nil {
 			return api.ImportReport{}, err
 		}
 		defer rehearsal.Close()
-		job.create = rehearsal.Create
+		job.target = rehearsal
 	}
 	if err := job.run(ctx, source); err != nil {
 		if job.report.Created+job.report.Unchanged+job.report.Failed == 0 {

@@ -5,27 +5,25 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"shorten/internal/api"
 	"shorten/internal/transfer"
 	"shorten/store"
 )
 
+// An importTarget is the store or, for a dry run, a rehearsal of it.
+type importTarget interface {
+	Create(ctx context.Context, who store.Actor, links []*store.Link, reclaim bool) ([]store.Outcome, error)
+	Resolve(ctx context.Context, domains []store.DomainID, path string) (store.Link, string, error)
+}
+
 type importJob struct {
 	*Server
 	who      Caller
-	create   func(context.Context, store.Actor, []*store.Link, bool) ([]store.Outcome, error)
+	target   importTarget
+	origins  origins
 	progress func(api.ImportReport)
 	report   api.ImportReport
-}
-
-// An importRow is a row that was turned into a link, or could not be.
-type importRow struct {
-	line int
-	code string
-	link store.Link
-	err  error
 }
 
 // A step ends at either limit, which keeps its transaction and its memory small.
@@ -34,149 +32,149 @@ const (
 	stepBytes = 8 << 20
 )
 
-// run reads the next step while the last one is stored.
+// heldSteps is how many steps' worth of rows may wait for the links that they lead to.
+const heldSteps = 10
+
+// A batch is rows that wait to be stored.
+type batch struct {
+	rows  []importRow
+	bytes int
+}
+
+func (b *batch) add(row importRow) {
+	b.rows = append(b.rows, row)
+	b.bytes += len(row.link.URL) + len(row.link.Title) + len(row.link.Rules)<<15
+}
+
+func (b *batch) fills(steps int) bool {
+	return len(b.rows) >= steps*stepRows || b.bytes >= steps*stepBytes
+}
+
+// run reads the next step while the last one is stored. A row that leads to
+// another of our links is held back, since that link may come later in the file.
 func (j *importJob) run(ctx context.Context, source *transfer.Source) error {
 	stored := make(chan error, 1)
 	stored <- nil
-	var rows, spare []importRow
-	size := 0
+	wait := func() error {
+		err := <-stored
+		stored <- err
+		return err
+	}
+	var next, last, held batch
 	step := func() error {
-		if err := <-stored; err != nil {
-			stored <- err
+		if err := wait(); err != nil {
 			return err
 		}
-		rows, spare, size = spare[:0], rows, 0
-		go func(rows []importRow) { stored <- j.storeRows(ctx, rows) }(spare)
+		<-stored
+		next, last = batch{rows: last.rows[:0]}, next
+		go func(rows []importRow) { stored <- j.storeRows(ctx, rows) }(last.rows)
 		return nil
 	}
-	var readErr error
-	for row, err := range source.Rows() {
-		if readErr = err; err != nil {
-			break
+	storeAll := func() error {
+		_ = step() // wait returns its error too.
+		if err := wait(); err != nil {
+			return err
 		}
-		rows = append(rows, importRow{line: row.Line, code: row.Record.Code, err: row.Err})
-		if last := &rows[len(rows)-1]; last.err == nil {
-			last.err = j.imported(&row.Record, &last.link)
+		rows := held.rows
+		held = batch{}
+		return j.storeChains(ctx, rows)
+	}
+	for read, readErr := range source.Rows() {
+		if readErr != nil {
+			return errors.Join(storeAll(), readErr)
 		}
-		size += len(row.Record.URL) + len(row.Record.Title) + len(row.Record.Rules)<<15
-		if (len(rows) == stepRows || size >= stepBytes) && step() != nil {
-			break
+		if row := j.prepare(&read); row.leadsHere() {
+			held.add(row)
+		} else {
+			next.add(row)
 		}
-	}
-	_ = step() // Its error is in stored.
-	if err := <-stored; err != nil {
-		return err
-	}
-	return readErr
-}
-
-// imported makes a link of a record, under the checks that every link passes.
-func (j *importJob) imported(r *api.Record, l *store.Link) (err error) {
-	domain := j.config.Domains.ServedAs(hostname(r.Domain))
-	*l = store.Link{
-		Domain: domain.ID, Code: r.Code, Aliases: r.Aliases, Title: r.Title, Tags: r.Tags,
-		CreatedBy: r.CreatedBy, CreatedAt: wholeSecond(&r.CreatedAt), UpdatedAt: wholeSecond(&r.UpdatedAt),
-		Imported: store.Clicks{People: r.Clicks, Bots: r.BotClicks}, Deleted: r.State == store.Deleted,
-		// With no code to know it by, only its content keeps a second run from adding it again.
-		Reusable: r.Code == "" && len(r.Aliases) == 0,
-		Options: store.Options{
-			StartsAt: wholeSecond(r.StartsAt), ExpiresAt: wholeSecond(r.ExpiresAt), MaxClicks: orZero(r.MaxClicks),
-			PasswordHash: r.PasswordHash, RedirectStatus: orZero(r.RedirectStatus),
-			ForwardQuery: r.ForwardQuery, ForwardPath: r.ForwardPath,
-		},
-	}
-	if r.Clicks < 0 || r.BotClicks < 0 || max(r.Clicks, r.BotClicks) > 1<<53 {
-		return invalid("the number of clicks is out of range")
-	}
-	if r.HasPassword && r.PasswordHash == "" {
-		l.PasswordHash = store.Locked
-	}
-	if l.PasswordHash != "" {
-		if err := store.ValidatePasswordHash(l.PasswordHash); err != nil {
+		var err error
+		if held.fills(heldSteps) {
+			err = storeAll()
+		} else if next.fills(1) {
+			err = step()
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if purged := l.Deleted && r.URL == "" && r.Code != ""; purged {
-		return nil
-	}
-	if l.URL, err = j.cleanDestination(j.who, "url", r.URL); err != nil {
-		return err
-	}
-	if l.Rules, err = j.cleanRules(j.who, r.Rules); err != nil {
-		return err
-	}
-	return checkForwarding(l)
+	return storeAll()
 }
-
-func wholeSecond(t *time.Time) time.Time { return orZero(t).UTC().Truncate(time.Second) }
 
 func (j *importJob) storeRows(ctx context.Context, rows []importRow) error {
 	if err := ctx.Err(); err != nil || len(rows) == 0 {
 		return err
 	}
-	links := make([]*store.Link, 0, len(rows))
+	waiting := make([]*importRow, 0, len(rows))
 	for i := range rows {
 		if rows[i].err == nil {
-			links = append(links, &rows[i].link)
+			waiting = append(waiting, &rows[i])
 		}
 	}
-	outcomes, err := j.create(ctx, j.who.Actor, links, false)
-	if err != nil {
-		return err
+	for len(waiting) > 0 {
+		var err error
+		if waiting, err = j.offer(ctx, waiting); err != nil {
+			return err
+		}
 	}
 	for i := range rows {
-		row, created := &rows[i], false
-		if row.err == nil {
-			created, row.err, outcomes = outcomes[0].Created, conflict(&row.link, outcomes[0].Err), outcomes[1:]
-		}
-		j.count(row, created)
+		j.count(&rows[i])
 	}
 	if j.progress != nil {
 		j.progress(j.report)
-		j.report.Problems = j.report.Problems[:0]
+		j.report.Problems, j.report.Warnings = []api.RowProblem{}, []api.RowProblem{}
 	}
 	return nil
 }
 
-// conflict is nil for a row that is there already, as after an earlier run.
-func conflict(row *store.Link, err error) error {
-	clash, ok := errors.AsType[*store.Clash](err)
-	if !ok {
-		return err
-	}
-	holder := &clash.Holder
-	switch {
-	case holder.URL != row.URL:
-		return fmt.Errorf("the code %q is taken by a link to another destination", clash.Code)
-	case slices.ContainsFunc(row.Codes(), func(code string) bool { return !holder.Has(code) }):
-		return fmt.Errorf("the code %q is taken by a link that lacks this row's other codes", clash.Code)
-	}
-	for _, guard := range []struct {
-		name        string
-		row, holder bool
-	}{
-		{"password", row.PasswordHash != "", holder.PasswordHash != ""}, {"limit of clicks", row.MaxClicks > 0, holder.MaxClicks > 0},
-		{"start", !row.StartsAt.IsZero(), !holder.StartsAt.IsZero()}, {"expiry", !row.ExpiresAt.IsZero(), !holder.ExpiresAt.IsZero()},
-		{"rules", len(row.Rules) > 0, len(holder.Rules) > 0}, {"deletion", row.Deleted, holder.Deleted},
-	} {
-		if guard.row && !guard.holder && !holder.Deleted {
-			return fmt.Errorf("the code %q is taken by a link that lacks this row's %s", clash.Code, guard.name)
+// offer tries to create the rows' links, and returns the rows that are worth another try.
+func (j *importJob) offer(ctx context.Context, rows []*importRow) (again []*importRow, err error) {
+	links := make([]*store.Link, len(rows))
+	for i, row := range rows {
+		links[i] = new(row.link)
+		if len(row.spellings) > 0 {
+			links[i].Aliases = slices.Concat(row.link.Aliases, row.spellings)
 		}
 	}
-	return nil
+	outcomes, err := j.target.Create(ctx, j.who.Actor, links, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		if !row.settle(outcomes[i], links[i]) {
+			again = append(again, row)
+		}
+	}
+	return again, nil
 }
 
-func (j *importJob) count(row *importRow, created bool) {
+func (j *importJob) count(row *importRow) {
 	switch {
 	case row.err != nil:
-		if j.report.Failed++; j.progress != nil || len(j.report.Problems) < maxReportedProblems {
-			j.report.Problems = append(j.report.Problems, api.RowProblem{Line: row.line, Code: fmt.Sprintf("%.200s", row.code), Reason: row.err.Error()})
+		j.report.Failed++
+		problem := api.RowProblem{Reason: row.err.Error()}
+		if p, ok := errors.AsType[*api.Problem](row.err); ok {
+			problem.Advised = p.Advised
 		}
-	case created:
-		if j.report.Created++; !j.report.DryRun {
+		j.list(&j.report.Problems, row, problem)
+		return
+	case row.created:
+		j.report.Created++
+		if !j.report.DryRun {
 			j.metrics.creates.Inc()
 		}
 	default:
 		j.report.Unchanged++
+	}
+	for _, warning := range row.warnings {
+		j.report.Warned++
+		j.list(&j.report.Warnings, row, api.RowProblem{Reason: warning})
+	}
+}
+
+func (j *importJob) list(list *[]api.RowProblem, row *importRow, problem api.RowProblem) {
+	if j.progress != nil || len(*list) < maxReportedProblems {
+		problem.Line, problem.Code = row.line, fmt.Sprintf("%.200s", row.link.Code)
+		*list = append(*list, problem)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"shorten/internal/api"
 	"shorten/server/servertest"
 )
@@ -27,7 +29,7 @@ https://old.example/c,javascript:alert(1),0
 https://old.example/a,https://example.com/other,0
 https://old.example/gone,https://example.com/d,0
 `
-	want := api.ImportReport{Format: "CSV", DryRun: true, Created: 1, Failed: 4, Done: true}
+	want := api.ImportReport{Format: "CSV", DryRun: true, Created: 1, Failed: 4, Warnings: []api.RowProblem{}, Unused: []api.UnusedColumn{}, Done: true}
 	got := importFile(t, s, "?dry_run=true", file)
 	var lines []int
 	for _, p := range got.Problems {
@@ -45,7 +47,7 @@ https://old.example/gone,https://example.com/d,0
 	equal(t, 1234, linkOf(t, s.API("GET", "/links/a", "")).Clicks)
 	leadsTo(t, s.Visit("/a"), 301, "https://example.com/a")
 	leadsTo(t, s.Visit("/mine"), 301, "https://example.org")
-	expect(t, s.API("POST", "/import", "code,url,created\na,example.com,03/04/2020\n"), 400, "--date-order")
+	expect(t, s.API("POST", "/import", "code,url,created\na,example.com,03/04/2020\n"), 400, "date_order=dmy")
 }
 
 func TestListOfURLsIsImportedOnce(t *testing.T) {
@@ -93,7 +95,7 @@ func TestExportThenImportGivesEqualLinks(t *testing.T) {
 	for n := range 150 {
 		fields := fmt.Sprintf(`"url":"https://example.com/%d?q=ä b&x=%%2f#top"`, n)
 		for _, field := range []string{
-			`"slug":"ß/🎉-#"`, `"aliases":["00#","-#"]`, `"domain":"b.example"`, `"title":"=SUM(#); \"日本\" <b>"`, `"tags":["a b","c|d"]`,
+			`"slug":"ß/🎉-#"`, `"aliases":["00#","-#","a,#"]`, `"domain":"b.example"`, `"title":"=SUM(#); \"日本\" <b>"`, `"tags":["a b","c|d"]`,
 			`"starts_at":"2020-01-01"`, `"expires_at":"#1d"`, `"max_clicks":2`, `"redirect_status":307`, `"forward_query":true`, `"forward_path":true`,
 			`"rules":[{"country":["DE"],"deny":true},{"os":["ios"],"language":["de"],"url":"example.org/#"}]`,
 		} {
@@ -111,7 +113,7 @@ func TestExportThenImportGivesEqualLinks(t *testing.T) {
 	}
 	exported := old.API("GET", "/export", "").Body
 	fresh := servertest.Start(t, options)
-	equal(t, api.ImportReport{Format: "JSON Lines", Created: 151, Problems: []api.RowProblem{}, Done: true}, importFile(t, fresh, "", exported))
+	equal(t, api.ImportReport{Format: "JSON Lines", Program: "shorten", Created: 151, Done: true}, importFile(t, fresh, "", exported), cmpopts.EquateEmpty())
 	equal(t, exported, fresh.API("GET", "/export", "").Body)
 	leadsTo(t, fresh.Do("POST", "/locked", "password=sesame"), 303, "https://example.com")
 

@@ -53,6 +53,8 @@ func (r *Rehearsal) Create(ctx context.Context, who Actor, links []*Link, _ bool
 			fresh, places = append(fresh, l), append(places, i)
 		} else if clash.Code != "" {
 			outcomes[i].Err = clash
+		} else {
+			*l = clash.Holder
 		}
 	}
 	rehearsed, err := r.scratch.Create(ctx, who, fresh, false)
@@ -60,6 +62,30 @@ func (r *Rehearsal) Create(ctx context.Context, who Actor, links []*Link, _ bool
 		outcomes[places[i]] = outcome
 	}
 	return outcomes, err
+}
+
+// Resolve is Store.Resolve as it would be after the links were created.
+func (r *Rehearsal) Resolve(ctx context.Context, domains []DomainID, path string) (Link, string, error) {
+	return resolve(ctx, twoFinders{r.real, r.scratch.engine}, domains, path)
+}
+
+// twoFinders finds the links of both.
+type twoFinders [2]finder
+
+func (f twoFinders) Resolve(ctx context.Context, domain DomainID, code string) (Link, error) {
+	if l, err := f[0].Resolve(ctx, domain, code); !errors.Is(err, ErrNotFound) {
+		return l, err
+	}
+	return f[1].Resolve(ctx, domain, code)
+}
+
+func (f twoFinders) Similar(ctx context.Context, domain DomainID, code string) ([]Link, error) {
+	first, err := f[0].Similar(ctx, domain, code)
+	if err != nil {
+		return nil, err
+	}
+	second, err := f[1].Similar(ctx, domain, code)
+	return append(first, second...), err
 }
 
 // Close removes the scratch file.

@@ -77,10 +77,12 @@ func sameForm(code string) string {
 	return norm.NFC.String(strings.ReplaceAll(code, "\uFE0F", ""))
 }
 
+// ShortestCaseless is the length from which a visitor may type a slug in any case.
+const ShortestCaseless = 4
+
 // resembles reports whether a visitor who typed one probably meant slug.
 func resembles(typed, slug string) bool {
-	const shortestCaseless = 4
-	if utf8.RuneCountInString(sameForm(slug)) < shortestCaseless {
+	if utf8.RuneCountInString(sameForm(slug)) < ShortestCaseless {
 		return sameForm(typed) == sameForm(slug)
 	}
 	return Fold(typed) == Fold(slug)

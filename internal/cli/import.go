@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,8 @@ func (a *app) importCommand() *cobra.Command {
 		Short: "Bring in another shortener's export; - reads standard input",
 		Long: `Bring in another shortener's export, a spreadsheet or a list of URLs. The format
 is recognised from the content. Nothing is overwritten, and running it again
-adds nothing twice. A bad row is reported, and the rest go in.`,
+adds nothing twice. A bad row is reported, and the rest go in. The report also
+names what was not kept.`,
 		Example:     "  shorten import bitly.csv --dry-run\n  shorten import sheet.csv --column 'Goes to=url' --date-order dmy",
 		Annotations: map[string]string{mayCreateData: "yes", setsDestinations: "yes"},
 	}
@@ -57,6 +59,9 @@ adds nothing twice. A bad row is reported, and the rest go in.`,
 			request.Body = file
 		}
 		reports, err := client.Open(ctx, request)
+		if problem, ok := errors.AsType[*api.Problem](err); ok {
+			problem.Detail = problem.Reword(problem.Detail, asFlag)
+		}
 		if err != nil {
 			return err
 		}
@@ -66,23 +71,27 @@ adds nothing twice. A bad row is reported, and the rest go in.`,
 	return cmd
 }
 
+// asFlag words an option of the import as this command takes it.
+func asFlag(option, value string) string {
+	if strings.Contains(value, "=") {
+		value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+	}
+	return "use --" + strings.ReplaceAll(option, "_", "-") + " " + value
+}
+
 func (a *app) followImport(reports io.Reader) error {
-	const progressEvery, keptProblems = 2 * time.Second, 1000
-	problems := []api.RowProblem{}
+	const progressEvery = 2 * time.Second
+	problems, warnings := []api.RowProblem{}, []api.RowProblem{}
 	shown := time.Now()
 	for decoder := json.NewDecoder(reports); ; {
 		var report api.ImportReport
 		if err := decoder.Decode(&report); err != nil {
 			return fmt.Errorf("the import was interrupted; run it again to add the rest (%w)", err)
 		}
-		for _, p := range report.Problems {
-			a.note("line %d: %s%s", p.Line, textIf(p.Code != "", p.Code+": "), p.Reason)
-			if len(problems) < keptProblems {
-				problems = append(problems, p)
-			}
-		}
+		problems = a.noteRows(problems, report.Problems, "")
+		warnings = a.noteRows(warnings, report.Warnings, "warning: ")
 		if report.Done {
-			report.Problems = problems
+			report.Problems, report.Warnings = problems, warnings
 			return a.finishImport(report)
 		}
 		if time.Since(shown) >= progressEvery {
@@ -92,12 +101,30 @@ func (a *app) followImport(reports io.Reader) error {
 	}
 }
 
+// noteRows prints every one of rows, and adds the first thousand to kept.
+func (a *app) noteRows(kept, rows []api.RowProblem, label string) []api.RowProblem {
+	const mostKept = 1000
+	for _, p := range rows {
+		a.note("line %d: %s%s%s", p.Line, textIf(p.Code != "", p.Code+": "), label, p.Reword(p.Reason, asFlag))
+	}
+	return append(kept, rows[:min(len(rows), mostKept-len(kept))]...)
+}
+
 func (a *app) finishImport(report api.ImportReport) error {
+	var unused []string
+	for _, column := range report.Unused {
+		unused = append(unused, fmt.Sprintf("%q (%s)", column.Name, some(column.Rows, "value")))
+	}
+	if len(unused) > 0 {
+		a.note("not used: %s", strings.Join(unused, ", "))
+	}
 	verb := "added"
 	if report.DryRun {
 		verb = "would be added"
 	}
-	err := a.result(report, fmt.Sprintf("%s: %d %s, %d there already, %d failed", report.Format, report.Created, verb, report.Unchanged, report.Failed))
+	source := report.Format + textIf(report.Program != "", " from "+report.Program)
+	err := a.result(report, fmt.Sprintf("%s: %d %s, %d there already, %d failed%s", source, report.Created, verb,
+		report.Unchanged, report.Failed, textIf(report.Warned > 0, ", "+some(report.Warned, "warning"))))
 	switch {
 	case report.Error != "":
 		return errors.New("the rest of the file was not imported: " + report.Error)

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,24 +11,15 @@ import (
 	"shorten/store"
 )
 
-// splitShortURL takes apart a whole short URL or its path. Anything else is a
-// code as it stands, unless the cell is known to hold URLs, which may then lack
-// their scheme.
-func splitShortURL(cell string, isURL bool) (host, code string, err error) {
-	var path string
-	if _, rest, ok := strings.Cut(cell, "://"); ok {
+// splitAddress takes apart a whole short URL or its path, and reports whether
+// the cell is either. A cell that is known to hold URLs may lack the scheme.
+func splitAddress(cell string, isURL bool) (host, path string, ok bool) {
+	if _, rest, found := strings.Cut(cell, "://"); found {
 		host, path, _ = strings.Cut(rest, "/")
-	} else if first, rest, ok := strings.Cut(cell, "/"); ok && (first == "" || isURL && isHost(first)) {
-		host, path = first, rest
-	} else {
-		return "", cell, nil
+		return strings.ToLower(host), path, true
 	}
-	path, _, _ = strings.Cut(path, "#")
-	path, _, _ = strings.Cut(path, "?")
-	if code, err = url.PathUnescape(strings.Trim(path, "/")); err != nil || code == "" {
-		return "", "", fault("holds no code")
-	}
-	return strings.ToLower(host), code, nil
+	host, path, found := strings.Cut(cell, "/")
+	return strings.ToLower(host), path, found && (host == "" || isURL && isHost(host))
 }
 
 func isHost(s string) bool {
@@ -35,19 +27,63 @@ func isHost(s string) bool {
 	return dot > 0 && strings.ContainsFunc(s[dot:], unicode.IsLetter)
 }
 
-func (d *draft) code(cell string, isURL bool) (string, error) {
-	host, code, err := splitShortURL(cell, isURL && !d.own)
-	d.host = cmp.Or(host, d.host)
-	return code, err
+// codeIn returns the code that an address names. Any other cell is a code as it stands.
+func (d *draft) codeIn(cell string, isURL bool) (host, code string, err error) {
+	host, path, isAddress := splitAddress(cell, isURL)
+	if !isAddress {
+		return "", cell, nil
+	}
+	if end := strings.IndexAny(path, "?#"); end >= 0 {
+		path = path[:end]
+	}
+	code, err = url.PathUnescape(strings.Trim(path, "/"))
+	if err != nil || code == "" {
+		return "", "", fault("holds no code")
+	}
+	return host, d.belowBasePath(host, code), nil
+}
+
+// belowBasePath drops the sub-path that this server answers under, so that the
+// address stays what it was.
+func (d *draft) belowBasePath(host, path string) string {
+	if len(d.domains) == 0 {
+		return path
+	}
+	base := d.domains.ServedAs((&url.URL{Host: cmp.Or(host, d.Domain)}).Hostname()).Path()
+	if base == "" {
+		return path
+	}
+	return strings.TrimPrefix(path, base[1:]+"/")
+}
+
+var placeholder = regexp.MustCompile(`(^|/):\w|\*`)
+
+// setCode takes a code, or the source of a redirect rule, which may match more or less than one code.
+func (d *draft) setCode(cell string) error {
+	if !strings.HasPrefix(cell, "/") && !strings.Contains(cell, "://") {
+		cell = d.program.codePrefix + cell
+	}
+	if _, path, isAddress := splitAddress(cell, false); isAddress {
+		switch {
+		case strings.Contains(path, "?"):
+			return fault("has a query or is a pattern, and so is no single link")
+		case strings.ContainsAny(path, ":*") && placeholder.MatchString(path):
+			return fault("has a splat or a placeholder, and so is no single link")
+		}
+	}
+	host, code, err := d.codeIn(cell, false)
+	d.Code, d.host = code, cmp.Or(host, d.host)
+	return err
 }
 
 func (d *draft) addAliases(cell string) error {
-	list := parseList(cell)
+	list := parseAliases(cell)
 	for i, item := range list {
-		var err error
-		if list[i], err = d.code(item, true); err != nil {
+		host, code, err := d.codeIn(item, !d.own)
+		if err != nil {
 			return err
 		}
+		list[i], d.host = code, cmp.Or(host, d.host)
 	}
 	if d.Aliases != nil {
 		list = append(d.Aliases, list...)
@@ -62,9 +98,12 @@ func (d *draft) settleCodes() error {
 	if d.own && (d.Code != "" || len(d.Aliases) > 0) {
 		return nil
 	}
-	host, code, err := splitShortURL(d.ShortURL, true)
+	host, code, err := d.codeIn(d.ShortURL, true)
 	if err != nil && d.Code == "" {
 		return store.Invalid("short_url", "the short URL %.60q %v", d.ShortURL, err)
+	}
+	if d.Code != "" && code != "" && !namesCode(code, d.Code) {
+		d.warn("the short URL %.60q names another code, which was not kept", d.ShortURL)
 	}
 	if _, bare, ok := strings.Cut(d.Domain, "://"); ok {
 		d.Domain = strings.TrimRight(bare, "/")
@@ -78,4 +117,9 @@ func (d *draft) settleCodes() error {
 		d.Aliases = nil
 	}
 	return nil
+}
+
+// namesCode allows for a base path before the code, and for a code in Punycode.
+func namesCode(path, code string) bool {
+	return strings.HasSuffix(store.Fold(path), store.Fold(code)) || strings.Contains(code, "xn--")
 }

@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,47 +14,78 @@ import (
 // A draft is a record while its cells are read.
 type draft struct {
 	api.Record
-	own      bool
+	header   *header
+	program  *program
+	own      bool // from one of our exports
 	order    dateOrder
-	host     string       // of the short URL or, better, of a second one
-	deleted  bool         // whatever the state says
-	byDevice []store.Rule // these come before the rules by country
+	domains  store.Domains
+	warnings []string
+
+	host            string       // of the short URL or, better, of a second one
+	deleted         bool         // whatever the state says
+	byDevice        []store.Rule // these come before the rules by country
+	lock            string       // the header of the cell that locks the link
+	countLost       bool
+	matchesSubpaths bool
+	splitUntil      time.Time
 }
 
 // convert makes a link of a row's cells.
-func convert(h *header, cells []string, order dateOrder) (api.Record, error) {
-	if h.err != nil {
-		return api.Record{}, h.err
+func (s *Source) convert(e entry) Row {
+	if e.err != nil {
+		return Row{Line: e.line, Err: e.err}
 	}
-	d := draft{own: h.own, order: order}
-	for _, c := range h.columns {
-		cell := cells[c.index]
-		if h.guarded {
+	p := e.header.program
+	d := draft{header: e.header, program: p, own: p.name == ownName, order: s.order, domains: s.domains}
+	d.ForwardQuery = p.forwardsQuery
+	if err := cmp.Or(e.header.err, d.read(e.cells)); err != nil {
+		return Row{Line: e.line, Record: api.Record{Link: api.Link{Code: cmp.Or(d.Code, d.ShortURL)}}, Err: err}
+	}
+	return Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), Warnings: d.warnings}
+}
+
+// read takes every cell even after a bad one, so that the report can name the row's code.
+func (d *draft) read(cells []string) (failure error) {
+	for _, c := range d.header.columns {
+		name, cell := d.header.names[c.index], cells[c.index]
+		if d.header.guarded {
 			cell = unguard(cell)
 		}
-		if !h.own || c.field != fieldTitle && c.field != fieldCreatedBy {
+		if !d.own || c.field != fieldTitle && c.field != fieldCreatedBy {
 			cell = strings.TrimSpace(cell)
 		}
 		if cell == "" {
 			continue
 		}
-		if err := d.set(c.field, cell); err != nil {
-			return api.Record{}, store.Invalid(string(c.field), "%.40s: %.60q %v", oneLine(h.names[c.index]), cell, err)
+		switch err := d.set(c.field, cell); {
+		case err == nil:
+		case c.field == fieldClicks || c.field == fieldBotClicks:
+			d.countLost = true
+			d.warn("%v, so the count was not kept", cellError(name, c.field, cell, err))
+		case failure == nil:
+			failure = cellError(name, c.field, cell, err)
+		}
+		if d.HasPassword && d.lock == "" {
+			d.lock = name
 		}
 	}
-	if err := d.finish(h); err != nil {
-		return api.Record{}, err
+	if failure != nil {
+		return failure
 	}
-	return d.Record, nil
+	return d.finish()
+}
+
+func (d *draft) warn(format string, args ...any) {
+	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
 
 // set takes one cell. Its error continues a sentence that starts with the cell.
-func (d *draft) set(f field, cell string) (err error) {
+func (d *draft) set(f field, cell string) error {
 	switch f {
 	case fieldURL:
 		d.URL = cell
 	case fieldCode:
-		d.Code, err = d.code(cell, false)
+		return d.setCode(cell)
 	case fieldShortURL:
 		d.ShortURL = cell
 	case fieldDomain:
@@ -65,15 +97,15 @@ func (d *draft) set(f field, cell string) (err error) {
 	case fieldCreatedBy:
 		d.CreatedBy = oneLine(cell)
 	case fieldTags:
-		d.Tags = parseList(cell)
-	case fieldHasPassword: // words such as "never" and "none" could be the password
+		d.Tags = parseTags(cell)
+	case fieldHasPassword, fieldPossibleLock: // words such as "never" and "none" could be the password
 		d.HasPassword = d.HasPassword || isSet(cell) && !slices.Contains([]string{"NULL", `\N`, "-", "N/A", "n/a"}, cell)
 	default:
 		if !isNull(cell) {
 			return d.setValue(f, cell)
 		}
 	}
-	return err
+	return nil
 }
 
 // setValue takes a cell that is no free text.
@@ -89,9 +121,9 @@ func (d *draft) setValue(f field, cell string) (err error) {
 	case fieldExpiresAt:
 		d.ExpiresAt, err = d.earlier(d.ExpiresAt, cell)
 	case fieldClicks:
-		d.Clicks, err = parseCount(cell)
+		d.Clicks, err = parseClicks(cell)
 	case fieldBotClicks:
-		d.BotClicks, err = parseCount(cell)
+		d.BotClicks, err = parseClicks(cell)
 	case fieldMaxClicks:
 		var limit int64
 		if limit, err = parseCount(cell); limit > 0 {
@@ -140,14 +172,14 @@ func (d *draft) setState(cell string) (err error) {
 		d.deleted = true
 	default:
 		if d.RedirectStatus, err = parseStatus(cell); err != nil {
-			return fault("is no known state, such as active or disabled; if it is none, leave the column out with --column 'HEADER=ignore'")
+			return columnFault{"is no known state, such as active or disabled", "to leave the column out"}
 		}
 	}
 	return nil
 }
 
 // finish settles what depends on more than one cell.
-func (d *draft) finish(h *header) error {
+func (d *draft) finish() error {
 	if len(d.byDevice) > 0 {
 		d.Rules = slices.Concat(d.byDevice, d.Rules)
 	}
@@ -157,18 +189,36 @@ func (d *draft) finish(h *header) error {
 	if err := d.settleCodes(); err != nil {
 		return err
 	}
-	switch {
-	case d.URL == "" && (!d.own || d.State != store.Deleted): // a purged link keeps only its codes
-		return store.Invalid("url", "the row has no destination")
-	case d.own:
-		return nil
-	case h.golink && (strings.Contains(d.URL, "{{") || !strings.Contains(d.URL, ":") || d.URL[0] == '/'):
-		return store.Invalid("url", "the destination %.60q is a template or relative, and so no fixed address", d.URL)
-	case h.golink: // it passes on the path and the query of every visit
-		d.ForwardQuery, d.ForwardPath = true, !store.OwnPath(d.Code+"/")
+	if d.program.adjust != nil {
+		if err := d.program.adjust(d); err != nil {
+			return err
+		}
 	}
-	d.keepClosed()
+	if d.URL == "" && (!d.own || d.State != store.Deleted) { // a purged link keeps only its codes
+		return store.Invalid("url", "the row has no destination")
+	}
+	d.ForwardPath = d.ForwardPath || d.program.forwardsPath
+	if d.ForwardPath && !d.own && !d.canForwardPath() {
+		d.ForwardPath = false
+		d.warn("the paths below the code are not forwarded: it has more than %d parts, they are the server's own, or the destination has no path",
+			store.MaxForwardingDepth)
+	}
+	if d.countLost && d.MaxClicks != nil {
+		d.Clicks = max(d.Clicks, *d.MaxClicks)
+		d.warn("without its count the link is taken to have reached its limit of clicks; raise the limit to open it")
+	}
+	if !d.own {
+		d.keepClosed()
+	}
+	if d.HasPassword && d.PasswordHash == "" {
+		d.warn("the link is locked because of %.40q, until you set or clear its password", cmp.Or(d.lock, "password_hash"))
+	}
 	return nil
+}
+
+func (d *draft) canForwardPath() bool {
+	hasPath := !strings.Contains(d.URL, ":") || strings.Contains(d.URL, "/")
+	return hasPath && (d.Code == "" || !store.OwnPath(d.Code+"/")) && strings.Count(d.Code, "/") < store.MaxForwardingDepth
 }
 
 // keepClosed sees that another program's link comes in no more open than it was.

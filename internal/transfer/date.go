@@ -124,9 +124,9 @@ func parseDay(text string, order dateOrder) (time.Time, error) {
 	case len(year) == 2 && m[3] == "-": // the year could as well be first
 		return time.Time{}, errNoDate
 	case order == monthFirst:
-		day, month, failure = month, day, "is no date with the month first (--date-order mdy)"
+		day, month, failure = month, day, "is no date with the month first"
 	case order == dayFirst:
-		failure = "is no date with the day first (--date-order dmy)"
+		failure = "is no date with the day first"
 	case number(day) != number(month):
 		return time.Time{}, errNoDate
 	}

@@ -1,9 +1,11 @@
 package transfer
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
+	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -21,7 +23,7 @@ func parseDateOrder(name string) (dateOrder, error) {
 	case unknownOrder, dayFirst, monthFirst:
 		return order, nil
 	}
-	return "", store.Invalid("date_order", "--date-order is dmy or mdy, not %.20q", name)
+	return "", store.Invalid("date_order", "the order of dates is dmy or mdy, not %.20q", name)
 }
 
 type sighting struct {
@@ -60,17 +62,20 @@ func (e *dateEvidence) note(line int, cell string) {
 }
 
 func (e *dateEvidence) order() (dateOrder, error) {
-	const cure = "say which with --date-order dmy or --date-order mdy"
+	cures := []api.Advice{
+		{Goal: "for the day first", Option: "date_order", Value: string(dayFirst)},
+		{Goal: "for the month first", Option: "date_order", Value: string(monthFirst)},
+	}
 	switch {
 	case e.dayFirst.line > 0 && e.monthFirst.line > 0:
-		return "", store.Invalid("date_order", "line %d has the day first (%q) and line %d the month (%q); %s",
-			e.dayFirst.line, e.dayFirst.cell, e.monthFirst.line, e.monthFirst.cell, cure)
+		return "", advise(fmt.Sprintf("line %d has the day first (%q) and line %d the month (%q)",
+			e.dayFirst.line, e.dayFirst.cell, e.monthFirst.line, e.monthFirst.cell), cures...)
 	case e.dayFirst.line > 0:
 		return dayFirst, nil
 	case e.monthFirst.line > 0:
 		return monthFirst, nil
 	case e.either.line > 0:
-		return "", store.Invalid("date_order", "line %d: %q may have the day or the month first; %s", e.either.line, e.either.cell, cure)
+		return "", advise(fmt.Sprintf("line %d: %q may have the day or the month first", e.either.line, e.either.cell), cures...)
 	}
 	return unknownOrder, nil
 }

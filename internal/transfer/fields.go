@@ -8,7 +8,7 @@ import (
 	"shorten/store"
 )
 
-// A field is what a column means. Its value is the name that --column takes.
+// A field is what a column means. Its value is the name that the column option takes.
 type field string
 
 const (
@@ -41,8 +41,22 @@ const (
 	fieldState          field = "state"
 	fieldDeleted        field = "deleted"
 	fieldEnabled        field = "enabled"
-	fieldUnsupported    field = "unsupported" // routing that the file does not hold or that we lack
 	fieldIgnore         field = "ignore"
+)
+
+// These fields have a space in their names, and cannot be chosen. From fieldFallback
+// on they are what a link comes in without, named as its warning names them.
+const (
+	fieldPossibleLock field = "possible lock"
+	fieldSubpaths     field = "matching of subpaths"
+	fieldSplit        field = "split test"
+	fieldSplitUntil   field = "end of the split test"
+	fieldUnsupported  field = "other routing" // that the file does not hold or that we lack
+	fieldFallback     field = "the destination for after the link's end"
+	fieldCloaking     field = "the cloaking of the destination"
+	fieldCard         field = "the card for previews"
+	fieldInterstitial field = "the page that warns visitors"
+	fieldSubdomains   field = "the matching of subdomains"
 )
 
 // A meaning lists the folded headers of a field, the most trusted first. A member
@@ -57,8 +71,8 @@ type meaning struct {
 func meanings() []meaning {
 	return []meaning{
 		{fieldURL, false, "longurl destinationurl originalurl targeturl longlink destination target long originallink destinationlink " +
-			"redirecturl redirectto fullurl url to link"},
-		{fieldCode, false, "code shortcode slug keyword slashtag backhalf customslug key address path shortpath from source"},
+			"redirecturl redirectto fullurl url to redirect link"},
+		{fieldCode, false, "code shortcode slug keyword slashtag backhalf customslug key address path shortpath from source sourceurl"},
 		{fieldShortURL, false, "shorturl shortlink secureshorturl bitlink shortenedurl shortenedlink short"},
 		{fieldDomain, false, "domain domainfullname shortdomain domainname"},
 		{fieldAliases, true, "aliases alias customalias customlink customlinks custombitlink custombitlinks"},
@@ -74,9 +88,9 @@ func meanings() []meaning {
 		{fieldHasPassword, true, "haspassword password passwordprotected ispasswordprotected protected locked passcode"},
 		{fieldPasswordHash, false, "passwordhash"},
 		{fieldRedirectStatus, false, "redirectstatus redirecttype statuscode"},
-		{fieldForwardQuery, false, "forwardquery forwardparameters"},
+		{fieldForwardQuery, false, "forwardquery forwardparameters redirectwithquery preservequerystring"},
 		{fieldDropQuery, false, "dropquery skipqs"},
-		{fieldForwardPath, false, "forwardpath"},
+		{fieldForwardPath, false, "forwardpath preservepathsuffix"},
 		{fieldRules, false, "rules"},
 		{fieldIOS, false, "iosurl ios iphoneurl devicelongurlsios"},
 		{fieldAndroid, false, "androidurl android devicelongurlsandroid"},
@@ -88,7 +102,13 @@ func meanings() []meaning {
 		{fieldState, true, "state status"},
 		{fieldDeleted, true, "deleted isdeleted deletedat banned isbanned disabled isdisabled disabledat blocked"},
 		{fieldEnabled, true, "enabled isenabled active isactive"},
-		{fieldUnsupported, true, "hasredirectrules spliturl testvariants deeplinks"},
+		{fieldSubpaths, false, "subpathmatching"},
+		{fieldSplit, true, "spliturl spliturlv2 testvariants"},
+		{fieldSplitUntil, false, "testcompletedat"},
+		{fieldUnsupported, true, "hasredirectrules deeplinks conditions has missing"},
+		{fieldFallback, false, "expiredurl fallbackurl"},
+		{fieldCloaking, false, "cloaking cloaked"},
+		{fieldSubdomains, false, "includesubdomains"},
 		{fieldIgnore, true, "ip archived"},
 	}
 }
@@ -115,7 +135,7 @@ type choices map[string]choice
 func parseChoices(columns map[string]string) (choices, error) {
 	var known []string
 	for _, m := range meanings() {
-		if m.field != fieldUnsupported {
+		if !strings.Contains(string(m.field), " ") {
 			known = append(known, string(m.field))
 		}
 	}
@@ -126,7 +146,7 @@ func parseChoices(columns map[string]string) (choices, error) {
 			name = string(fieldCode)
 		}
 		if !slices.Contains(known, name) {
-			return nil, store.Invalid("column", "--column %.60q: there is no field %.40q; use one of %s", header, name, strings.Join(known, ", "))
+			return nil, store.Invalid("column", "there is no field %.40q for the column %.60q; use one of %s", name, header, strings.Join(known, ", "))
 		}
 		chosen[fold(header)] = choice{header, field(name)}
 	}

@@ -88,7 +88,11 @@ func newList(headerLine int, eol byte) *table {
 // are more likely a table, whose other cells must not end up in the URLs.
 func findList(s sample) *table {
 	first := slices.IndexFunc(s.lines, urlStart.MatchString)
-	if first < 0 {
+	if first < 0 || !(sample{lines: s.lines[first:]}).mostly(urlStart.MatchString) {
+		return nil
+	}
+	const mostTitleLines = 3
+	if above := (sample{lines: s.lines[:first]}).statements(); len(above) > mostTitleLines || slices.ContainsFunc(above, isRowWithURL) {
 		return nil
 	}
 	urls := slices.DeleteFunc(slices.Clone(s.lines), func(line string) bool { return !urlStart.MatchString(line) })

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,27 +22,31 @@ type column struct {
 type header struct {
 	names   []string
 	columns []column
-	dates   []int // the indexes of the columns that hold dates
-	guarded bool  // from a spreadsheet, where an apostrophe may guard a cell
-	own     bool  // one of our exports
-	golink  bool
-	err     error // why no row under this header can be a link
+	dates   []int    // the indexes of the columns that hold dates
+	unused  []int    // the indexes of the cells that no column takes
+	program *program // with no name, if the headers show none
+	guarded bool     // from a spreadsheet, where an apostrophe may guard a cell
+	err     error    // why no row under this header can be a link
 }
 
-// A glossary gives the meaning of folded headers.
-type glossary map[string]column
+// A glossary gives the meaning of headers.
+type glossary struct {
+	columns  map[string]column // by folded header
+	programs []program
+	made     map[string]*header // by their names, since the rows of JSON each bring their own
+}
 
 func newGlossary(chosen choices) glossary {
-	g := glossary{}
+	g := glossary{columns: map[string]column{}, programs: programs(), made: map[string]*header{}}
 	for _, m := range meanings() {
 		for rank, name := range strings.Fields(m.headers) {
 			if _, taken := chosen[name]; !taken {
-				g[name] = column{field: m.field, rank: rank, every: m.every}
+				g.columns[name] = column{field: m.field, rank: rank, every: m.every}
 			}
 		}
 		for name, c := range chosen {
 			if c.field == m.field {
-				g[name] = column{field: m.field, rank: -1, every: m.every}
+				g.columns[name] = column{field: m.field, rank: -1, every: m.every}
 			}
 		}
 	}
@@ -50,43 +55,84 @@ func newGlossary(chosen choices) glossary {
 
 // find also knows a header with a remark, such as "Created (UTC)".
 func (g glossary) find(name string) (column, bool) {
-	if c, ok := g[fold(name)]; ok {
+	if c, ok := g.columns[fold(name)]; ok {
 		return c, true
 	}
 	bare, _, _ := strings.Cut(name, "(")
-	c, ok := g[fold(bare)]
+	c, ok := g.columns[fold(bare)]
 	return c, ok
 }
 
+// lockWord matches a header that may hold a lock. A short word counts only when
+// it stands alone, as in pin_code or accessPin but not in pinned.
+var lockWord = regexp.MustCompile(`(?i:secret|passw|passphrase|passcode|passkey|pincode|access.?(code|key)|kennwort)|` +
+	`((^|\PL)(?i:pin|pass|pwd?|lock)|\p{Ll}(Pin|PIN|Pass|Pwd?|Lock))($|\PL|\p{Lu}\p{Ll})`)
+
+// findFor also knows the headers of one program, and takes for a lock what may be one.
+func (g glossary) findFor(p *program, name string) (column, bool) {
+	if c, ok := g.find(name); ok {
+		return c, true
+	}
+	if f, ok := p.columns[fold(name)]; ok {
+		return column{field: f, rank: maxColumns}, true
+	}
+	return column{field: fieldPossibleLock, every: true}, lockWord.MatchString(name)
+}
+
+// sharedHeader is header for a caller that does not change the result.
+func (g glossary) sharedHeader(names []string) *header {
+	const mostKept, longestKept = 256, 4096
+	key := strings.Join(names, "\x00")
+	if h := g.made[key]; h != nil && slices.Equal(h.names, names) {
+		return h
+	}
+	h := g.header(names...)
+	if len(g.made) < mostKept && len(key) < longestKept {
+		g.made[key] = h
+	}
+	return h
+}
+
 func (g glossary) header(names ...string) *header {
-	h := &header{names: slices.Clone(names)}
-	var found []column
-	var unknown, folded []string
-	for i, name := range names {
+	h := &header{names: slices.Clone(names), program: &program{}}
+	var folded []string
+	for _, name := range names {
 		folded = append(folded, fold(name))
-		c, ok := g.find(name)
-		if c.index = i; ok {
+	}
+	if i := slices.IndexFunc(g.programs, func(p program) bool { return p.wrote(folded) }); i >= 0 {
+		h.program = &g.programs[i]
+	}
+	var found []column
+	var unknown []string
+	for i, name := range names {
+		c, ok := g.findFor(h.program, name)
+		if ok {
+			c.index = i
 			found = append(found, c)
 		}
 		if !ok && folded[i] != "" || folded[i] == "name" && c.rank >= 0 { // a name may be a title or a code
 			unknown = append(unknown, name)
 		}
 	}
-	named := func(names ...string) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(folded, name) })
-	}
-	h.own = named("code", "url", "haspassword", "forwardpath", "botclicks")
-	h.golink = named("short", "long", "lastedit")
+	h.choose(found, folded)
+	h.index()
+	h.err = cmp.Or(h.err, h.incomplete(unknown))
+	return h
+}
 
+// choose takes the most trusted column for each field.
+func (h *header) choose(found []column, folded []string) {
 	slices.SortStableFunc(found, func(a, b column) int { return cmp.Compare(a.rank, b.rank) })
 	var spare []column
 	for _, c := range found {
 		switch rival := h.column(c.field); {
 		case c.field == fieldIgnore:
+		case c.field == fieldSplitUntil: // The split itself is judged by it.
+			h.columns = slices.Insert(h.columns, 0, c)
 		case c.every || rival == nil:
 			h.columns = append(h.columns, c)
 		case rival.rank == c.rank:
-			h.err = store.Invalid("column", "the columns %.40q and %.40q both hold the %s; rename or remove one", names[rival.index], names[c.index], c.field)
+			h.err = store.Invalid("column", "the columns %.40q and %.40q both hold the %s; rename or remove one", h.names[rival.index], h.names[c.index], c.field)
 		case c.field == fieldURL && (folded[c.index] == "link" || folded[c.index] == "url"):
 			spare = append(spare, c)
 		}
@@ -95,25 +141,38 @@ func (g glossary) header(names ...string) *header {
 	if len(spare) > 0 && h.column(fieldShortURL) == nil {
 		h.columns = append(h.columns, column{index: spare[len(spare)-1].index, field: fieldShortURL})
 	}
+}
+
+// index lists the cells that the survey looks at.
+func (h *header) index() {
+	used := make([]bool, len(h.names))
 	for _, c := range h.columns {
+		used[c.index] = true
 		if slices.Contains([]field{fieldCreatedAt, fieldUpdatedAt, fieldStartsAt, fieldExpiresAt}, c.field) {
 			h.dates = append(h.dates, c.index)
 		}
 	}
-	h.err = cmp.Or(h.err, h.incomplete(unknown))
-	return h
+	for i := range used {
+		if !used[i] {
+			h.unused = append(h.unused, i)
+		}
+	}
 }
 
 func (h *header) incomplete(unknown []string) error {
 	switch {
 	case h.column(fieldURL) == nil:
-		return store.Invalid("column", "no column holds the destination; name it with --column 'HEADER=url'. The headers are %s", quoted(h.names))
-	case len(unknown) > 0 && cmp.Or(h.column(fieldCode), h.column(fieldShortURL), h.column(fieldAliases)) == nil:
+		return advise("no column is known to hold the destination among "+quoted(h.names), columnAdvice("to name one", "HEADER=url"))
+	case len(unknown) > 0 && !h.hasCodes():
 		// New codes in place of the printed ones would be a silent loss.
-		return store.Invalid("column", "no column is known to hold the codes; name it with --column 'HEADER=code', "+
-			"or for new codes give --column 'HEADER=ignore' for each of %s", quoted(unknown))
+		return advise("no column is known to hold the codes, and these are unknown: "+quoted(unknown),
+			columnAdvice("to name one", "HEADER=code"), columnAdvice("to get new codes, for each of them", "HEADER=ignore"))
 	}
 	return nil
+}
+
+func (h *header) hasCodes() bool {
+	return cmp.Or(h.column(fieldCode), h.column(fieldShortURL), h.column(fieldAliases)) != nil
 }
 
 func (h *header) column(f field) *column {
@@ -126,7 +185,7 @@ func (h *header) column(f field) *column {
 }
 
 func (h *header) lacks(name string) error {
-	return store.Invalid("column", "--column: the file has no header %.60q; it has %s", name, quoted(h.names))
+	return store.Invalid("column", "the file has no column %.60q; it has %s", name, quoted(h.names))
 }
 
 // quoted lists names for a message.

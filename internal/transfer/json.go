@@ -4,43 +4,47 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// wrapper matches the members under which APIs put their links.
-var wrapper = regexp.MustCompile(`(?i)^(links|link_\d+|data|short_?urls|urls|items|results?|records|rows)$`)
-
-type objectRole int
-
-const (
-	undecided objectRole = iota
-	wrapsLinks
-	isLink
-)
-
-// A jsonWalker finds the links in JSON: every object that wraps no others.
+// A jsonWalker finds the links in one JSON text.
 type jsonWalker struct {
-	decoder      jsontext.Decoder
-	feed         feed
-	glossary     glossary
-	header       *header // of the last row, and mostly of the next
+	decoder  jsontext.Decoder
+	feed     feed
+	glossary glossary
+	emit     func(entry) error
+
+	depth int         // how many walkers stand above this one
+	inner *jsonWalker // for the values that this one has read whole
+
+	members      []member // of the object that is being read
+	header       *header  // of the last row, and mostly of the next
 	names, cells []string
-	emit         func(entry) error
+}
+
+// A place is where a value stands, which limits what it can be.
+type place struct {
+	listed bool   // in a list or on a line of its own, and so no map of codes
+	key    string // the member that it is the value of, if any
+	mapped bool   // in a map of codes, and so one link
+	status string // the redirect status that an outer key gives, as in Ghost's redirects.yaml
 }
 
 // scanJSON reads one value, or several in a row as a loop over pages writes them.
 func scanJSON(chosen choices) scanner {
 	return func(text io.Reader, emit func(entry) error) error {
 		j := &jsonWalker{glossary: newGlossary(chosen), emit: emit}
-		err := j.walk(text, 1)
+		err := j.walk(text, 1, place{})
 		syntax, damaged := errors.AsType[*jsontext.SyntacticError](err)
 		switch {
 		case errors.Is(err, errTooFar):
 			return rowTooLong(j.line())
+		case j.feed.failure != nil:
+			return j.feed.failure
 		case damaged && errors.Is(err, io.ErrUnexpectedEOF):
 			return cutShort(j.feed.line)
 		case damaged:
@@ -57,7 +61,7 @@ func scanJSONLines(chosen choices, eol byte) scanner {
 		var line bytes.Reader
 		return eachLine(text, eol, func(w *window, end int) (int, error) {
 			line.Reset(bytes.TrimSpace(bytes.TrimPrefix(w.ahead[:end], []byte("\uFEFF"))))
-			err := j.walk(&line, w.line)
+			err := j.walk(&line, w.line, place{listed: true})
 			if syntax, damaged := errors.AsType[*jsontext.SyntacticError](err); damaged {
 				err = emit(entry{line: w.line, err: refuse("the line is not valid JSON: %v", syntax.Err)})
 			}
@@ -66,12 +70,12 @@ func scanJSONLines(chosen choices, eol byte) scanner {
 	}
 }
 
-func (j *jsonWalker) walk(text io.Reader, line int) error {
+func (j *jsonWalker) walk(text io.Reader, line int, at place) error {
 	j.feed = feed{text: text, line: line}
 	// Checking names would keep all of them in memory. The survey checks UTF-8.
 	j.decoder.Reset(&j.feed, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
-		if err := j.value(); errors.Is(err, io.EOF) {
+		if _, err := j.value(at); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
@@ -79,33 +83,60 @@ func (j *jsonWalker) walk(text io.Reader, line int) error {
 	}
 }
 
-// value reads what stands where links are expected.
-func (j *jsonWalker) value() error {
+// walkMember walks a value that has been read whole.
+func (j *jsonWalker) walkMember(m member, at place) error {
+	const deepest = 8 // Each walker reads the text once more.
+	if j.depth == deepest {
+		return j.emit(entry{line: m.line, err: refuse("the links in %.40q are nested too deeply", m.name)})
+	}
+	if j.inner == nil {
+		j.inner = &jsonWalker{glossary: j.glossary, emit: j.emit, depth: j.depth + 1}
+	}
+	return j.inner.walk(strings.NewReader(m.text), m.line, at)
+}
+
+// value reads what stands where links are expected, and reports whether it is itself a link.
+func (j *jsonWalker) value(at place) (isLink bool, err error) {
 	j.feed.read = 0
-	j.names, j.cells = j.names[:0], j.cells[:0]
 	token, err := j.decoder.ReadToken()
 	if err != nil {
-		return err
+		return false, err
 	}
 	line := j.line()
 	switch token.Kind() {
-	case '[':
-		return j.until(']', j.value)
 	case '{':
-		role := undecided
-		err := j.until('}', func() error { return j.member("", &role) })
-		if err != nil || role == wrapsLinks || len(j.names) == 0 {
+		return j.object(line, at)
+	case '[':
+		return false, j.list(line, at)
+	case '"':
+		return true, j.row(line, append(j.names[:0], "url"), append(j.cells[:0], token.String()))
+	}
+	return false, j.emit(entry{line: line, err: refuse("%.40s is no link", token.String())})
+}
+
+func (j *jsonWalker) list(line int, at place) error {
+	if kind := j.decoder.PeekKind(); at.listed && kind != '{' && kind != ']' {
+		if err := j.until(']', j.decoder.SkipValue); err != nil {
 			return err
 		}
-	case '"':
-		j.names, j.cells = append(j.names, "url"), append(j.cells, token.String())
-	default:
-		return j.emit(entry{line: line, err: refuse("%.40s is no link", token.String())})
+		return j.emit(entry{line: line, err: refuse(`the values of a list have no names; write a link as {"code": ..., "url": ...}`)})
 	}
-	if j.header == nil || !slices.Equal(j.header.names, j.names) {
-		j.header = j.glossary.header(j.names...)
+	return j.until(']', func() error {
+		_, err := j.value(place{listed: true})
+		return err
+	})
+}
+
+func (j *jsonWalker) row(line int, names, cells []string) error {
+	j.names, j.cells = names, cells
+	return j.emit(entry{line: line, header: j.headerOf(names), cells: cells})
+}
+
+func (j *jsonWalker) headerOf(names []string) *header {
+	if j.header == nil || !slices.Equal(j.header.names, names) {
+		j.header = j.glossary.sharedHeader(names)
 	}
-	return j.emit(entry{line: line, header: j.header, cells: j.cells})
+	return j.header
 }
 
 // until calls next up to the end of an array or object, and passes that end.
@@ -117,44 +148,6 @@ func (j *jsonWalker) until(end jsontext.Kind, next func() error) error {
 	}
 	_, err := j.decoder.ReadToken()
 	return err
-}
-
-// member makes cells of one member, or walks it if it wraps links. A list stays JSON.
-func (j *jsonWalker) member(parent string, role *objectRole) error {
-	raw, err := j.decoder.ReadValue()
-	if err != nil {
-		return err
-	}
-	name := parent + jsonText(raw)
-	kind := j.decoder.PeekKind()
-	if parent == "" && (kind == '{' || kind == '[') {
-		if *role != isLink && wrapper.MatchString(name) {
-			if *role == wrapsLinks || !slices.ContainsFunc(j.names, j.isDestination) {
-				*role = wrapsLinks
-				return j.value()
-			}
-			*role = isLink
-		}
-		if c, _ := j.glossary.find(name); kind == '{' && len(name) < 100 && (c.field == "" || c.field == fieldDomain) {
-			if _, err := j.decoder.ReadToken(); err != nil {
-				return err
-			}
-			return j.until('}', func() error { return j.member(name+".", role) })
-		}
-	}
-	if raw, err = j.decoder.ReadValue(); err != nil {
-		return err
-	}
-	if len(j.names) == maxColumns {
-		return refuse("line %d: an object has more than %d members", j.line(), maxColumns)
-	}
-	j.names, j.cells = append(j.names, name), append(j.cells, jsonText(raw))
-	return nil
-}
-
-func (j *jsonWalker) isDestination(name string) bool {
-	c, _ := j.glossary.find(name)
-	return c.field == fieldURL
 }
 
 // jsonText returns a value as a cell.
@@ -182,9 +175,10 @@ func (j *jsonWalker) lineAt(offset int64) int {
 // A feed gives the decoder a little at a time, counts lines, and stops a row
 // that grows past the limit.
 type feed struct {
-	text io.Reader
-	line int // at the end of what was read
-	read int // since the row began
+	text    io.Reader
+	line    int   // at the end of what was read
+	read    int   // since the row began
+	failure error // of the text, which the decoder may pass off as one of syntax
 }
 
 func (f *feed) Read(p []byte) (int, error) {
@@ -192,6 +186,9 @@ func (f *feed) Read(p []byte) (int, error) {
 		return 0, errTooFar
 	}
 	n, err := f.text.Read(p[:min(len(p), 4096)])
+	if !errors.Is(err, io.EOF) {
+		f.failure = err
+	}
 	f.read += n
 	f.line += bytes.Count(p[:n], []byte("\n"))
 	return n, err

@@ -59,17 +59,17 @@ func TestBadRowCostsNoOther(t *testing.T) {
 		"cut in a URL":          {h + b + "a,http://a", "2 b http://b | 3 !"},
 		"no lock cell":          {"code,url,password\na,http://a\nb,http://b,\n", "2 ! | 3 b http://b"},
 		"values": {"code,url,hits,expires,status\na,http://a,x,,\na,http://a,,soon,\na,http://a,,,odd\na,,,,\nb,http://b,,,\n",
-			"2 ! | 3 ! | 4 ! | 5 ! | 6 b http://b"},
+			"2 a http://a | 3 ! | 4 ! | 5 ! | 6 b http://b"},
 		"no code in URL": {"short url,url\nhttp://s/,http://a\nhttp://s/%zz,http://a\ns.test/b?x,http://b\n", "2 ! | 3 ! | 4 b http://b"},
 		"JSON Lines":     {`{"code":"a","url":"http://a` + "\n" + `{"code":"b","url":"http://b"}` + "\n7\n", "1 ! | 2 b http://b | 3 !"},
 		"JSON routing": {`[{"code":"a","url":"http://a","hasRedirectRules":true},` + "\n" + `{"code":"a","url":"http://a","splitURL":"http://c"},` +
 			"\n" + `{"code":"a","url":"http://a","rules":[{"ip":["x"],"deny":true}]},` + "\n" + `{"code":"b","url":"http://b","data":[1]}]`,
 			"1 ! | 2 ! | 3 ! | 4 b http://b"},
 		"JSON pages":      {"{\"links\":[\n{\"code\":\"a\",\"url\":\"http://a\"}\n]}\n{\"links\":[]}{\"links\":[{\"code\":\"b\",\"url\":\"http://b\"}]}", "2 a http://a | 4 b http://b"},
-		"golink relative": {`{"Short":"a","Long":"/b","LastEdit":null}`, "1 !"},
+		"golink relative": {`{"Short":"a","Long":"b","LastEdit":null}`, "1 a /b"},
 		"SQL":             {"INSERT INTO x_url VALUES (1,'u');\nINSERT INTO yourls_url (keyword,url) VALUES ('a'),\n('b','http://b');", "2 ! | 3 b http://b"},
 		"Netlify": {"# url\n/a http://de 302 Country=de\n/a http://a\n/m/* /login 401\n/m/x/y http://a\n/g http://a 410\n/r /b\n/b%C3%A4 http://b#x #c\n",
-			"2 ! | 3 ! | 4 ! | 5 ! | 6 ! | 7 ! | 8 bä http://b#x"},
+			"2 ! | 3 ! | 4 ! | 5 ! | 6 ! | 7 r /b | 8 bä http://b#x"},
 		"list":        {"My links\nhttp://a/1,2\n# c\nhttp://x title\n\"http://b\"\n", "2  http://a/1,2 | 4 ! | 5  http://b"},
 		"headed list": {"URL\nhttp://a/1,2\nhttp://b/1,2", "2  http://a/1,2 | 3  http://b/1,2"},
 	} {
@@ -88,14 +88,14 @@ func TestRefusedFiles(t *testing.T) {
 		o    Options
 		want string // parts of the message
 	}{
-		{dates + "01/02/2024\n", Options{}, `line 2|"01/02/2024"|--date-order`},
-		{dates + "13/02/2024\nb,http://b,02/13/2024", Options{}, "line 2|line 3|--date-order"},
+		{dates + "01/02/2024\n", Options{}, `line 2|"01/02/2024"|date_order=dmy`},
+		{dates + "13/02/2024\nb,http://b,02/13/2024", Options{}, "line 2|line 3|date_order=dmy"},
 		{dates, Options{DateOrder: "ymd"}, "dmy or mdy"},
-		{dates, Options{Encoding: "klingon"}, "--encoding|klingon"},
-		{dates + "\nK\xe4the,http://b,", Options{}, "line 3|--encoding"},
-		{dates + "\nK\xe4the,http://b,", Options{Encoding: "utf-8"}, "line 3|--encoding"},
-		{"[\n{\"url\":\"http://a\",\"title\":\"\\n\xe4\"}]", Options{}, "line 2|--encoding"},
-		{insert + "('\xe4','http://a');", Options{}, "line 1|--encoding"},
+		{dates, Options{Encoding: "klingon"}, "encoding|klingon"},
+		{dates + "\nK\xe4the,http://b,", Options{}, "line 3|encoding=windows-1252"},
+		{dates + "\nK\xe4the,http://b,", Options{Encoding: "utf-8"}, "line 3|encoding=windows-1252"},
+		{"[\n{\"url\":\"http://a\",\"title\":\"\\n\xe4\"}]", Options{}, "line 2|encoding=windows-1252"},
+		{insert + "('\xe4','http://a');", Options{}, "line 1|encoding=windows-1252"},
 		{"c\x00o\x00d\x00e\x00", Options{}, "utf-16le"},
 		{dates, Options{Columns: map[string]string{"code": "nope"}}, "nope|expires_at"},
 		{dates + "\n", Options{Columns: map[string]string{"Ziel": "url"}}, `"Ziel"|"created"`},
@@ -117,7 +117,7 @@ func TestRefusedFiles(t *testing.T) {
 		{"DROP TABLE x\n" + insert + "('a','http://a');", Options{}, "line 2|semicolon"},
 		{insert + "('a','http://a');INSERT INTO old_url (keyword,url) VALUES ('a','http://b');", Options{}, "two tables"},
 		{insert + "('a','http://a');\nINSERT INTO\u00a0`yourls_url` VALUES ('b');", Options{}, "line 2|yourls_url"},
-		{"INSERT INTO posts VALUES (1);", Options{}, "no YOURLS table"},
+		{"INSERT INTO posts VALUES (1);", Options{}, "no table of links"},
 	} {
 		_, err := open(c.text, c.o)
 		if !errors.Is(err, store.ErrInvalid) {

@@ -12,29 +12,38 @@ import (
 // mostRefusedRules bounds the memory for rules that may hide later ones.
 const mostRefusedRules = 1_000_000
 
-var placeholder = regexp.MustCompile(`(^|/):\w|\*`)
+var netlifyLine = regexp.MustCompile(`^\s*(/|https?://)[^\s;]*\s+(\S+=\S*\s+)*(/|\w+://|mailto:)\S*(\s+\d{3}!?(\s+\S+=\S*)*)?\s*($|#)`)
+
+// isNetlify does not take two whole URLs alone for a rule: they could as well be a long one and its short one.
+func isNetlify(s sample) bool {
+	certain := func(line string) bool {
+		words := ruleWords(line)
+		return netlifyLine.MatchString(line) && (strings.HasPrefix(words[0], "/") || len(words) > 2)
+	}
+	return s.mostly(netlifyLine.MatchString) && slices.ContainsFunc(s.lines, certain)
+}
 
 // scanNetlify reads _redirects. The first rule that matches wins there, so a rule
 // below a refused one for the same path is refused too: alone, it would serve
 // visitors whom it never served.
-func scanNetlify(eol byte) scanner {
+func scanNetlify(s sample, chosen choices) scanner {
 	return func(text io.Reader, emit func(entry) error) error {
-		h := newGlossary(nil).header("from", "to", "redirect_status", "forward_query")
+		h := newGlossary(chosen).header("from", "to", "redirect_status", "forward_query")
 		refused := refusedRules{maphash.MakeSeed(), map[uint64]int{}}
-		return eachLine(text, eol, func(w *window, end int) (int, error) {
+		return eachLine(text, s.eol, func(w *window, end int) (int, error) {
 			words := ruleWords(string(w.ahead[:end]))
 			if len(words) == 0 {
 				return end, nil
 			}
 			from := strings.TrimSuffix(words[0], "/")
 			cells, err := parseRule(words)
-			if err != nil {
+			if line := refused.covering(from); err == nil && line > 0 {
+				err = refuse("the rule on line %d comes first for %.60q; remove one of the two", line, from)
+			} else if err != nil || strings.HasPrefix(words[1], "/") { // A relative destination may yet be refused.
 				if len(refused.lines) == mostRefusedRules {
 					return 0, refuse("line %d: more than %d rules are no links", w.line, mostRefusedRules)
 				}
 				refused.lines[maphash.String(refused.seed, from)] = w.line
-			} else if line := refused.covering(from); line > 0 {
-				err = refuse("the rule on line %d, which cannot be imported, comes first for %.60q; remove one of the two", line, from)
 			}
 			return end, emit(entry{line: w.line, header: h, cells: cells, err: err})
 		})
@@ -62,6 +71,9 @@ func parseRule(words []string) ([]string, error) {
 	case len(words) > 3 || slices.ContainsFunc(words[1:], isCondition) || strings.Contains(words[0], "?"):
 		return nil, refuse("the rule for %.60q has a condition, such as a query parameter, a country or a role", words[0])
 	}
+	if strings.HasSuffix(words[1], ";") {
+		return nil, refuse("the destination %.60q ends in a semicolon, as in an nginx map", words[1])
+	}
 	status := ""
 	if len(words) == 3 {
 		status = strings.TrimSuffix(words[2], "!")
@@ -69,7 +81,7 @@ func parseRule(words []string) ([]string, error) {
 			return nil, refuse("the status %.20q %v", words[2], err)
 		}
 	}
-	if words[1][0] == '/' || !strings.Contains(words[1], ":") {
+	if words[1][0] != '/' && !strings.Contains(words[1], ":") {
 		return nil, refuse("the destination %.60q is relative; write the whole URL", words[1])
 	}
 	forwardsQuery := status == "" || status == "301" || status == "302"

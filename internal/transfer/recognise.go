@@ -8,17 +8,33 @@ import (
 	"slices"
 	"strings"
 
-	"shorten/store"
+	"shorten/internal/api"
 )
 
 // sampleLines is how many lines decide the format, and may stand above a header.
 const sampleLines = 100
 
 var (
-	jsonStart   = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\]"])`)
-	sqlLine     = regexp.MustCompile(`(?i)^((INSERT|REPLACE)( IGNORE)? INTO\b|(CREATE|DROP) TABLE\b|/\*M?!\d|-- .*(SQL|MariaDB).* dump)`)
-	netlifyLine = regexp.MustCompile(`^(/|https?://)[^\s,;]*\s+(\S+=\S*\s+)*(/|\w+://)`)
+	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\[\]"])`)
+	sqlLine   = regexp.MustCompile(`(?i)^((INSERT|REPLACE)( IGNORE)? INTO\b|(CREATE|DROP) TABLE\b|/\*M?!\d|-- .*(SQL|MariaDB).* dump)`)
 )
+
+// A format is a way to cut a text into rows.
+type format struct {
+	name    string
+	fits    func(sample) bool
+	scanner func(sample, choices) scanner
+}
+
+// headerlessFormats lists the formats that are known by the shape of their lines.
+func headerlessFormats() []format {
+	return []format{
+		{"nginx map", isNginxMap, scanNginx},
+		{"YAML", isYAML, scanYAML},
+		{"Netlify _redirects", isNetlify, scanNetlify},
+		{"CSV", isCloudflare, scanCloudflare},
+	}
+}
 
 // A sample is the first lines of a file that are not blank, trimmed on the right.
 type sample struct {
@@ -33,29 +49,47 @@ func takeSample(text io.Reader) (sample, error) {
 		return sample{}, err
 	}
 	if bytes.Count(head[:min(len(head), 512)], []byte{0}) > 3 {
-		return sample{}, store.Invalid("encoding", "the file is not text: save a spreadsheet as CSV, unpack an archive, or for UTF-16 without a byte-order mark use --encoding utf-16le")
+		return sample{}, advise("the file is not text",
+			api.Advice{Goal: "if it is UTF-16 without a byte-order mark", Option: "encoding", Value: "utf-16le"})
 	}
 	s := sample{eol: '\n'}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
 		s.eol = '\r'
 	}
-	number := 0
+	number, counted := 0, 0
 	for line := range strings.SplitSeq(string(head), string(s.eol)) {
 		number++
-		if strings.TrimSpace(line) != "" && len(s.lines) < sampleLines {
-			s.lines, s.numbers = append(s.lines, strings.TrimRight(line, " \r\n")), append(s.numbers, number)
+		if strings.TrimSpace(line) == "" || counted == sampleLines || len(s.lines) == 10*sampleLines {
+			continue
+		}
+		s.lines, s.numbers = append(s.lines, strings.TrimRight(line, " \r\n")), append(s.numbers, number)
+		if !isComment(line) {
+			counted++
 		}
 	}
 	return s, nil
 }
 
+func isComment(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "#") }
+
 func (s sample) has(pattern *regexp.Regexp) bool {
 	return slices.ContainsFunc(s.lines, func(line string) bool { return pattern.MatchString(strings.TrimSpace(line)) })
 }
 
+// statements returns the lines that are no comments.
+func (s sample) statements() []string { return slices.DeleteFunc(slices.Clone(s.lines), isComment) }
+
+// mostly reports whether at least half of the lines that are no comments fit.
+// One line that happens to fit makes no format, and a few bad ones unmake none.
+func (s sample) mostly(fits func(line string) bool) bool {
+	lines := s.statements()
+	misfits := len(slices.DeleteFunc(slices.Clone(lines), fits))
+	return len(lines) > 0 && 2*misfits <= len(lines)
+}
+
 // above leaves out the rows of a usable table, whose cells may hold anything.
 func (s sample) above(t *table) sample {
-	if t != nil && t.header.err == nil && len(t.header.columns) > 1 {
+	if t.isUsable() && len(t.header.columns) > 1 {
 		s.lines = s.lines[:slices.Index(s.numbers, t.headerLine)+1]
 	}
 	return s
@@ -63,22 +97,21 @@ func (s sample) above(t *table) sample {
 
 // isJSONLines allows for a first line that is damaged.
 func (s sample) isJSONLines() bool {
-	whole := func(line string) bool {
-		return strings.HasPrefix(strings.TrimSpace(line), "{") && json.Valid([]byte(line))
-	}
-	return len(s.lines) > 1 && (whole(s.lines[0]) ||
+	starts := func(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "{") }
+	whole := func(line string) bool { return starts(line) && json.Valid([]byte(line)) }
+	return len(s.lines) > 1 && starts(s.lines[0]) && (whole(s.lines[0]) ||
 		whole(s.lines[1]) && !strings.HasSuffix(s.lines[0], "[") && !strings.HasSuffix(s.lines[0], ":"))
 }
 
+// recognise returns the name and the scanner of the format that a text has.
 func recognise(text io.Reader, chosen choices) (string, scanner, error) {
 	s, err := takeSample(text)
 	switch {
 	case err != nil:
 		return "", nil, err
 	case len(s.lines) == 0:
-		// The JSON Lines export of a server without links is empty.
-		return "empty file", newList(0, s.eol).scan, nil
-	case s.isJSONLines() && strings.HasPrefix(strings.TrimSpace(s.lines[0]), "{"):
+		return "", nil, refuse("the file is empty")
+	case s.isJSONLines():
 		return "JSON Lines", scanJSONLines(chosen, s.eol), nil
 	case jsonStart.MatchString(strings.Join(s.lines[:min(len(s.lines), 2)], "")):
 		return "JSON", scanJSON(chosen), nil
@@ -86,12 +119,19 @@ func recognise(text io.Reader, chosen choices) (string, scanner, error) {
 	t := findTable(s, chosen)
 	switch {
 	case s.above(t).has(sqlLine):
-		return "YOURLS SQL dump", scanSQL(chosen), nil
-	case t != nil && t.header.err == nil && len(t.header.columns) > 1:
+		return "SQL dump", scanSQL(chosen), nil
+	case t.isUsable() && len(t.header.columns) > 1 && !isYAMLLine(s.lines[slices.Index(s.numbers, t.headerLine)]):
 		return t.format(), t.scan, t.check(chosen)
-	case s.has(netlifyLine) && (t == nil || len(t.header.names) == 1 || strings.HasPrefix(t.header.names[0], "#")):
-		return "Netlify _redirects", scanNetlify(s.eol), nil
-	case t != nil && t.header.err == nil:
+	}
+	for _, f := range headerlessFormats() {
+		if f.fits(s) {
+			return f.name, f.scanner(s, chosen), nil
+		}
+	}
+	if err := refuseOtherText(s); err != nil {
+		return "", nil, err
+	}
+	if t.isUsable() {
 		return t.format(), t.scan, t.check(chosen)
 	}
 	if list := findList(s); list != nil && (t == nil || len(t.header.names) == 1) {
@@ -100,6 +140,13 @@ func recognise(text io.Reader, chosen choices) (string, scanner, error) {
 	if t != nil && (len(t.header.names) > 1 || len(chosen) > 0) {
 		return "", nil, t.check(chosen)
 	}
-	return "", nil, refuse("line %d: %.60q starts no known format: CSV or TSV with a header such as code,url; JSON; JSON Lines; "+
-		"a YOURLS SQL dump; Netlify _redirects; or a list of URLs under the header url", s.numbers[0], s.lines[0])
+	if s.mostly(isRowWithURL) {
+		return "", nil, refuse("the file looks like a table with no header; put a line such as code,url above its rows")
+	}
+	return "", nil, refuse("line %d: %.60q starts no known format: CSV or TSV with a header such as code,url; JSON; JSON Lines; YAML; "+
+		"an SQL dump of YOURLS or Polr; an nginx map; Netlify _redirects; or a list of URLs under the header url", s.numbers[0], s.lines[0])
+}
+
+func isRowWithURL(line string) bool {
+	return strings.Contains(line, "://") && strings.ContainsAny(line, delimiters)
 }

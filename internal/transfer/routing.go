@@ -5,12 +5,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"shorten/store"
 )
 
-// setRouting takes a cell that sends some visitors elsewhere.
-func (d *draft) setRouting(f field, cell string) error {
+func errNotRouted() error {
+	return columnFault{"sends some visitors elsewhere in a way that cannot be imported", "to send all to the main destination"}
+}
+
+// setRouting takes a cell that changes where some visitors go, or what they see on the way.
+func (d *draft) setRouting(f field, cell string) (err error) {
 	switch f {
 	case fieldRules:
 		var rules []store.Rule
@@ -34,18 +39,35 @@ func (d *draft) setRouting(f field, cell string) error {
 		for _, country := range slices.Sorted(maps.Keys(urls)) {
 			d.Rules = append(d.Rules, store.Rule{Country: []string{country}, URL: urls[country]})
 		}
+	case fieldSubpaths:
+		d.matchesSubpaths, err = parseBool(cell)
+	case fieldSplitUntil:
+		d.splitUntil, err = parseDate(cell, d.order)
+	case fieldSplit:
+		if isSet(cell) && d.splitRuns() {
+			return errNotRouted()
+		}
 	case fieldUnsupported:
 		if isSet(cell) {
-			return fault("sends some visitors elsewhere in a way that cannot be imported; " +
-				"to send all to the main destination, use --column 'HEADER=ignore'")
+			return errNotRouted()
+		}
+	default:
+		if isSet(cell) {
+			d.warn("%s was not kept", f)
 		}
 	}
-	return nil
+	return err
+}
+
+// splitRuns reports whether a split still divides visitors. Where a file gives
+// splits an end, one without an end has never started.
+func (d *draft) splitRuns() bool {
+	return d.header.column(fieldSplitUntil) == nil || d.splitUntil.After(time.Now())
 }
 
 func (d *draft) addDevice(rule store.Rule) error {
 	if !strings.Contains(rule.URL, ":") { // such as a count of clicks from that system
-		return fault("is no URL; leave the column out with --column 'HEADER=ignore'")
+		return columnFault{"is no URL", "to leave the column out"}
 	}
 	d.byDevice = append(d.byDevice, rule)
 	return nil

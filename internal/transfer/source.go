@@ -1,7 +1,8 @@
 // Package transfer reads the files that shorteners export, and writes our own.
 //
 // Each format has a scanner that cuts the text into named cells. One table of
-// names gives the cells their meaning, and one conversion makes them a link.
+// names (fields.go) gives the cells their meaning, one table of programs
+// (programs.go) adds what a file leaves unsaid, and one conversion makes a link.
 package transfer
 
 import (
@@ -28,14 +29,19 @@ type Options struct {
 	Columns   map[string]string // from a header to one of our fields, or to "ignore"
 	DateOrder string            // "dmy" or "mdy"
 	Encoding  string            // a WHATWG name, such as "windows-1252"
+	Domains   store.Domains     // where this server answers
 }
 
 // A Row is one link of a file or, if Err is set, the reason why it is none.
 // Err does not repeat the line.
 type Row struct {
 	Line   int
-	Record api.Record
-	Err    error
+	Record api.Record // whose destinations may be paths on the link's own host
+	// Spellings are other ways to type the code, which the old program accepted.
+	// Unlike aliases they are not in the file, and may be given up.
+	Spellings []string
+	Warnings  []string // about what the record lacks of the row
+	Err       error
 }
 
 // An entry is a row as its format has it. The next entry may reuse cells.
@@ -44,6 +50,7 @@ type entry struct {
 	header *header
 	cells  []string
 	err    error
+	aside  bool // the cells stand beside the links, as a page's count does
 }
 
 // A scanner passes each entry of a text to emit, and stops at emit's first error.
@@ -51,10 +58,13 @@ type scanner func(text io.Reader, emit func(entry) error) error
 
 // A Source is a file of links in a known format.
 type Source struct {
-	text   func() io.Reader
-	format string
-	scan   scanner
-	order  dateOrder
+	text    func() io.Reader
+	format  string
+	scan    scanner
+	order   dateOrder
+	domains store.Domains
+	program string
+	unused  unusedColumns
 }
 
 // Open recognises the format from the content, and reads the file through once,
@@ -67,8 +77,11 @@ func Open(file io.ReaderAt, size int64, o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := new(Source)
+	s := &Source{domains: o.Domains, unused: unusedColumns{list: []api.UnusedColumn{}, places: map[string]int{}}}
 	if s.order, err = parseDateOrder(o.DateOrder); err != nil {
+		return nil, err
+	}
+	if err := refuseOtherFile(io.NewSectionReader(file, 0, size)); err != nil {
 		return nil, err
 	}
 	if s.text, err = decoded(file, size, o.Encoding); err != nil {
@@ -86,16 +99,18 @@ func Open(file io.ReaderAt, size int64, o Options) (*Source, error) {
 // Format names the file's format for people.
 func (s *Source) Format() string { return s.format }
 
+// Program names the shortener that wrote the file, if its headers show that.
+func (s *Source) Program() string { return s.program }
+
+// Unused lists the columns that have values, and that no row takes.
+func (s *Source) Unused() []api.UnusedColumn { return s.unused.list }
+
 // Rows yields the rows from the start of the file. An error is the last thing
 // yielded.
 func (s *Source) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		err := s.scan(s.text(), func(e entry) error {
-			row := Row{Line: e.line, Err: e.err}
-			if row.Err == nil {
-				row.Record, row.Err = convert(e.header, e.cells, s.order)
-			}
-			if !yield(row, nil) {
+			if !e.aside && !yield(s.convert(e), nil) {
 				return errStopped
 			}
 			return nil
@@ -107,15 +122,3 @@ func (s *Source) Rows() iter.Seq2[Row, error] {
 }
 
 var errStopped = errors.New("no more rows are wanted")
-
-func refuse(format string, args ...any) error {
-	return store.Refuse(store.ErrInvalid, format, args...)
-}
-
-func rowTooLong(line int) error {
-	return refuse("line %d: a row is longer than %d MiB", line, MaxRow>>20)
-}
-
-func cutShort(line int) error {
-	return refuse("line %d: the file is cut short; export it again", line)
-}

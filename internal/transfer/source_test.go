@@ -90,9 +90,9 @@ func TestSamples(t *testing.T) {
 		{"shlink-rest.json", "JSON", "", nil},
 		{"shlink-web-client.csv", "CSV", "", nil},
 		{"yourls-api-stats.json", "JSON", "Tags", nil},
-		{"yourls-hex-url.sql", "YOURLS SQL dump", "Tags", nil},
-		{"yourls-mariadb.sql", "YOURLS SQL dump", "Tags", nil},
-		{"yourls-mysqldump.sql", "YOURLS SQL dump", "Tags", nil},
+		{"yourls-hex-url.sql", "SQL dump", "Tags", nil},
+		{"yourls-mariadb.sql", "SQL dump", "Tags", nil},
+		{"yourls-mysqldump.sql", "SQL dump", "Tags", nil},
 		{"yourls-plugin.csv", "CSV", "Title Tags Created", nil},
 	} {
 		t.Run(c.file, func(t *testing.T) {
@@ -112,8 +112,7 @@ func TestSamples(t *testing.T) {
 				if r := row.Record; row.Err != nil {
 					bad = append(bad, row.Line)
 				} else {
-					slug := append(slices.Clone(r.Aliases), r.Code)[0]
-					got = append(got, expected{slug, r.URL, r.Title, r.CreatedAt, r.Clicks + r.BotClicks, r.Tags})
+					got = append(got, expected{r.Code, r.URL, r.Title, r.CreatedAt, r.Clicks + r.BotClicks, r.Tags})
 				}
 			}
 			if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(expected{}, strings.Fields(c.lacks)...),
@@ -134,7 +133,7 @@ func TestFields(t *testing.T) {
 		text string
 		want api.Link // with the code a and the destination u
 	}{
-		"Bitly's second code": {"Link,Custom Link,Long URL\nbit.ly/a,https://Brand.test/K%C3%A4the," + u,
+		"Bitly's second code": {"Link,Custom Link,Long URL\nbit.ly/K%C3%A4the,https://Brand.test/a," + u,
 			api.Link{Domain: "brand.test", Aliases: []string{"Käthe"}}},
 		"an alias alone":           {"alias,link\na," + u, api.Link{}},
 		"a clear password":         {"code,url,Password\na," + u + ",hunter2", api.Link{HasPassword: true}},

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// A sqlReader finds the rows of YOURLS's table of links, PREFIXurl, in a dump.
+// A sqlReader finds the rows of a program's table of links in a dump.
 type sqlReader struct {
 	sqlLexer
 	glossary glossary
@@ -29,8 +29,8 @@ func scanSQL(chosen choices) scanner {
 		for r.next(); r.kind != sqlEnd; r.next() {
 			r.statement()
 		}
-		if r.err == nil && r.table == "" && !slices.ContainsFunc(slices.Collect(maps.Values(r.created)), holdsLinks) {
-			return refuse("the SQL has no YOURLS table of links, such as yourls_url")
+		if r.err == nil && r.table == "" && !slices.ContainsFunc(slices.Collect(maps.Values(r.created)), r.holdsLinks) {
+			return refuse("the SQL has no table of links, such as YOURLS's yourls_url or Polr's links")
 		}
 		return r.err
 	}
@@ -67,7 +67,7 @@ func (r *sqlReader) statement() {
 	}
 }
 
-// tableName passes a name, and reports whether YOURLS could have given it.
+// tableName passes a name, and reports whether a program's table of links could have it.
 func (r *sqlReader) tableName() (string, bool) {
 	name := string(r.text)
 	if r.next(); r.kind == '.' {
@@ -75,7 +75,8 @@ func (r *sqlReader) tableName() (string, bool) {
 		name = string(r.text)
 		r.next()
 	}
-	return name, strings.HasSuffix(strings.ToLower(name), "url")
+	fits := func(p program) bool { return p.table != "" && strings.HasSuffix(strings.ToLower(name), p.table) }
+	return name, slices.ContainsFunc(r.glossary.programs, fits)
 }
 
 // columnNames passes a list of columns or of their definitions, if one follows.
@@ -99,8 +100,8 @@ func (r *sqlReader) columnNames() (names []string) {
 	return names
 }
 
-func holdsLinks(columns []string) bool {
-	return slices.Contains(columns, "keyword") && slices.Contains(columns, "url")
+func (r *sqlReader) holdsLinks(columns []string) bool {
+	return slices.ContainsFunc(r.glossary.programs, func(p program) bool { return p.table != "" && hasAll(columns, p.tableColumns) })
 }
 
 func (r *sqlReader) insert(table string) {
@@ -108,7 +109,8 @@ func (r *sqlReader) insert(table string) {
 	if names == nil {
 		names = r.created[table]
 	}
-	if names != nil && !holdsLinks(names) {
+	// Only YOURLS's columns are known well enough to do without their names.
+	if names == nil && !strings.HasSuffix(strings.ToLower(table), "url") || names != nil && !r.holdsLinks(names) {
 		return
 	}
 	if !r.is("VALUES") && !r.is("VALUE") {

@@ -2,41 +2,54 @@ package transfer
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
-	"shorten/store"
+	"shorten/internal/api"
 )
 
 // survey reads every row for what concerns the whole file: the encoding, the
-// columns, and the order of day and month.
+// columns, the program, and the order of day and month.
 func (s *Source) survey(chosen choices) error {
 	var (
-		first, last *header
-		usable      bool
-		unseen      = maps.Clone(chosen)
-		dates       dateEvidence
+		first, last    *header
+		hasRow, usable bool
+		unseen         = maps.Clone(chosen)
+		dates          dateEvidence
 	)
 	err := s.scan(s.text(), func(e entry) error {
+		if e.aside {
+			s.unused.note(e)
+			return nil
+		}
+		hasRow = true
 		if e.header != last && e.header != nil {
 			first, last = cmp.Or(first, e.header), e.header
 			usable = usable || last.err == nil
-			for _, name := range last.names {
-				delete(unseen, fold(name))
+			s.program = cmp.Or(s.program, last.program.name)
+			for i := 0; i < len(last.names) && len(unseen) > 0; i++ {
+				delete(unseen, fold(last.names[i]))
 			}
 		}
 		if err := checkUnicode(e.line, e.cells); err != nil || e.err != nil {
 			return err
 		}
+		s.unused.note(e)
 		for _, c := range e.header.dates {
 			dates.note(e.line, e.cells[c])
 		}
 		return nil
 	})
 	switch {
-	case err != nil || first == nil:
+	case err != nil:
 		return err
+	case !hasRow:
+		return refuse("the file is %s, but holds no links", s.format)
+	case first == nil:
+		return nil
 	case len(unseen) > 0:
 		return first.lacks(unseen[slices.Min(slices.Collect(maps.Keys(unseen)))].header)
 	case !usable:
@@ -51,8 +64,50 @@ func checkUnicode(line int, cells []string) error {
 	for _, cell := range cells {
 		if !utf8.ValidString(cell) {
 			// The cell is not shown, since it may be a password.
-			return store.Invalid("encoding", "line %d is not UTF-8; name the file's encoding, as in --encoding windows-1252", line)
+			return advise(fmt.Sprintf("line %d is not UTF-8", line),
+				api.Advice{Goal: "to name the file's encoding, such as that of Western Windows", Option: "encoding", Value: "windows-1252"})
 		}
 	}
 	return nil
+}
+
+// unusedColumns counts the values that no field takes, in the order in which their columns turn up.
+type unusedColumns struct {
+	list   []api.UnusedColumn
+	places map[string]int
+}
+
+func (u *unusedColumns) note(e entry) {
+	for _, i := range e.header.unused {
+		if !isValue(e.cells[i]) {
+			continue
+		}
+		name := e.header.names[i]
+		if name == "" {
+			name = fmt.Sprintf("column %d", i+1)
+		}
+		u.list[u.place(name)].Rows++
+	}
+}
+
+// place returns where a column is in the list, which has room for only so many names.
+func (u *unusedColumns) place(name string) int {
+	const mostNames, longestName = 1000, 200
+	name = name[:min(len(name), longestName)]
+	if _, known := u.places[name]; !known && len(u.list) >= mostNames {
+		name = "(others)"
+	}
+	place, known := u.places[name]
+	if !known {
+		name, place = strings.Clone(name), len(u.list)
+		u.places[name] = place
+		u.list = append(u.list, api.UnusedColumn{Name: name})
+	}
+	return place
+}
+
+// isValue reports whether leaving a cell out loses anything.
+func isValue(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return cell != "" && cell != "[]" && cell != "{}" && !strings.EqualFold(cell, "false") && !isNull(cell)
 }

@@ -15,9 +15,12 @@ type table struct {
 	headerLine int
 	delimiter  string
 	eol        byte
-	width      int // of a full row, with any unnamed cells at its end
-	fewest     int // the cells up to the last one that a link depends on
+	width      int  // of a full row, with any unnamed cells at its end
+	fewest     int  // the cells up to the last one that a link depends on
+	ragged     bool // the format lets a row end early
 }
+
+func (t *table) isUsable() bool { return t != nil && t.header.err == nil }
 
 func (t *table) format() string {
 	switch t.delimiter {
@@ -107,7 +110,7 @@ func (t *table) fit(cells []string, ended bool) ([]string, error) {
 	switch {
 	case len(cells) > t.width || t.width > named && filled(cells) > named:
 		return cells, refuse("the row has %d cells and the header %d; put quotes around a cell that holds %q", len(cells), named, t.delimiter)
-	case len(cells) < t.fewest || !ended && len(cells) < filled(t.header.names):
+	case len(cells) < t.fewest || !ended && !t.ragged && len(cells) < filled(t.header.names):
 		return cells, refuse("the row has only %d of the header's %d cells", len(cells), named)
 	case t.delimiter == "" && strings.ContainsAny(cells[0], " \t"):
 		return cells, refuse("%.60q is not one URL; more than one column needs a header, such as url,title", cells[0])

@@ -23,7 +23,7 @@ func decoded(file io.ReaderAt, size int64, name string) (func() io.Reader, error
 	if name != "" {
 		named, err := htmlindex.Get(name)
 		if err != nil {
-			return nil, store.Invalid("encoding", "--encoding %.40q is unknown; use a name such as windows-1252, shift_jis or utf-16le", name)
+			return nil, store.Invalid("encoding", "the encoding %.40q is unknown; use a name such as windows-1252, shift_jis or utf-16le", name)
 		}
 		if named != unicode.UTF8 {
 			from = named

@@ -14,11 +14,6 @@ import (
 	"shorten/store"
 )
 
-// A fault continues a sentence that starts with a cell.
-type fault string
-
-func (f fault) Error() string { return string(f) }
-
 // isNull reports whether a cell is one of the ways to write "nothing".
 func isNull(cell string) bool {
 	if len(cell) > len("never") {
@@ -48,11 +43,14 @@ func isSet(cell string) bool {
 		return on
 	}
 	inner, bracketed := strings.CutPrefix(cell, "[")
-	return !bracketed || strings.TrimSpace(inner) != "]"
+	return cell != "{}" && (!bracketed || strings.TrimSpace(inner) != "]")
 }
 
 // A count is whole, so three digits after a mark are thousands.
 var groupedCount = regexp.MustCompile(`^\+?(\d+|[1-9]\d{0,2}(?:[,.'’_ \x{a0}\x{202f}]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:[.,]00?)?$`)
+
+// maxCount is the largest number that every reader of JSON keeps exactly.
+const maxCount = 1 << 53
 
 func parseCount(cell string) (int64, error) {
 	if n, err := strconv.ParseInt(cell, 10, 64); err == nil && n >= 0 {
@@ -60,7 +58,7 @@ func parseCount(cell string) (int64, error) {
 	}
 	cell = width.Narrow.String(cell)
 	if strings.Contains(cell, "E+") || strings.Contains(cell, "e+") {
-		if n, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil && n >= 0 && n < 1<<53 && n == math.Trunc(n) {
+		if n, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil && n >= 0 && n < maxCount && n == math.Trunc(n) {
 			return int64(n), nil
 		}
 	}
@@ -72,6 +70,14 @@ func parseCount(cell string) (int64, error) {
 	return 0, fault("is no whole number of 0 or more")
 }
 
+func parseClicks(cell string) (int64, error) {
+	n, err := parseCount(cell)
+	if n > maxCount {
+		return 0, fault("is too large")
+	}
+	return n, err
+}
+
 func parseStatus(cell string) (*int, error) {
 	status, err := parseCount(cell)
 	if err != nil || !slices.Contains(store.RedirectStatuses(), int(status)) {
@@ -80,17 +86,23 @@ func parseStatus(cell string) (*int, error) {
 	return new(int(status)), nil
 }
 
+// parseTags also splits the items of a JSON list at commas, which no tag of ours holds.
+func parseTags(cell string) []string { return parseList(cell, ",") }
+
+// parseAliases keeps the items of a JSON list whole, since a slug may hold a comma.
+func parseAliases(cell string) []string { return parseList(cell, "") }
+
 // parseList reads a JSON list, or names between commas, bars or semicolons.
-func parseList(cell string) []string {
+func parseList(cell, itemSeparators string) []string {
 	if strings.HasPrefix(cell, "[") {
-		if list, ok := parseJSONList(cell); ok {
+		if list, ok := parseJSONList(cell, itemSeparators); ok {
 			return list
 		}
 	}
-	return store.Distinct(appendNames(nil, cell, func(r rune) bool { return r == ',' || r == '|' || r == ';' || r == '\n' }))
+	return store.Distinct(appendNames(nil, cell, ",|;\n"))
 }
 
-func parseJSONList(cell string) ([]string, bool) {
+func parseJSONList(cell, itemSeparators string) ([]string, bool) {
 	var items []json.RawMessage
 	if json.Unmarshal([]byte(cell), &items) != nil {
 		return nil, false
@@ -101,13 +113,14 @@ func parseJSONList(cell string) ([]string, bool) {
 		if json.Unmarshal(raw, &item.Name) != nil && json.Unmarshal(raw, &item) != nil {
 			item.Name = string(raw) // a number
 		}
-		list = appendNames(list, item.Name, func(r rune) bool { return r == ',' }) // no tag of ours holds one
+		list = appendNames(list, item.Name, itemSeparators)
 	}
 	return list, true
 }
 
 // appendNames stops once the list is surely too long for a link.
-func appendNames(list []string, text string, separates func(rune) bool) []string {
+func appendNames(list []string, text, separators string) []string {
+	separates := func(r rune) bool { return strings.ContainsRune(separators, r) }
 	for name := range strings.FieldsFuncSeq(text, separates) {
 		if len(list) > 10*store.MaxAliases {
 			break

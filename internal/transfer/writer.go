@@ -45,8 +45,8 @@ func (w *Writer) Write(r api.Record) error {
 		return w.jsonl.Encode(r)
 	}
 	cells := [...]string{
-		textCell(r.Code), textCell(r.ShortURL), textCell(r.URL), textCell(r.Domain), listCell(r.Aliases), textCell(r.Title),
-		listCell(r.Tags), timeCell(&r.CreatedAt), timeCell(&r.UpdatedAt), textCell(r.CreatedBy), timeCell(r.StartsAt),
+		textCell(r.Code), textCell(r.ShortURL), textCell(r.URL), textCell(r.Domain), listCell(r.Aliases, parseAliases), textCell(r.Title),
+		listCell(r.Tags, parseTags), timeCell(&r.CreatedAt), timeCell(&r.UpdatedAt), textCell(r.CreatedBy), timeCell(r.StartsAt),
 		timeCell(r.ExpiresAt), numberCell(r.MaxClicks), strconv.FormatBool(r.HasPassword || r.PasswordHash != ""),
 		numberCell(r.RedirectStatus), strconv.FormatBool(r.ForwardQuery), strconv.FormatBool(r.ForwardPath),
 		jsonCell(r.Rules), numberCell(&r.Clicks), numberCell(&r.BotClicks), textCell(string(r.State)),
@@ -68,8 +68,8 @@ func textCell(text string) string {
 }
 
 // listCell falls back on JSON for the rare names that commas would not keep apart.
-func listCell(names []string) string {
-	if plain := strings.Join(names, ", "); slices.Equal(parseList(plain), names) {
+func listCell(names []string, parse func(string) []string) string {
+	if plain := strings.Join(names, ", "); slices.Equal(parse(plain), names) {
 		return textCell(plain)
 	}
 	return jsonCell(names)

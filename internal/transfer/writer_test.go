@@ -56,7 +56,7 @@ func randomRecord(r *rand.Rand) api.Record {
 		Aliases: some(r, code), Title: pick(r, "", text()), Tags: some(r, tag), CreatedAt: moment(), UpdatedAt: pick(r, time.Time{}, moment()),
 		CreatedBy: pick(r, "", text()), StartsAt: pick(r, nil, new(moment())), ExpiresAt: pick(r, nil, new(moment())),
 		MaxClicks: pick(r, nil, new(1+r.Int64N(9))), RedirectStatus: pick(r, nil, new(pick(r, store.RedirectStatuses()...))),
-		ForwardQuery: pick(r, true, false), ForwardPath: pick(r, true, false), Clicks: pick(r, 0, r.Int64()), BotClicks: r.Int64N(20),
+		ForwardQuery: pick(r, true, false), ForwardPath: pick(r, true, false), Clicks: pick(r, 0, r.Int64N(maxCount)), BotClicks: r.Int64N(20),
 		State: pick(r, store.States()...),
 		Rules: some(r, func() store.Rule {
 			return pick(r, store.Rule{OS: []string{"ios"}, Device: []string{"tv"}, URL: url()},
@@ -106,7 +106,7 @@ func TestExportsReadBack(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		var records []api.Record
-		for range seed % 12 {
+		for range 1 + seed%12 {
 			records = append(records, randomRecord(r))
 		}
 		checkReadsBack(t, export(t, "jsonl", records), records)
@@ -131,7 +131,9 @@ func TestExportsReadBack(t *testing.T) {
 func TestCSVIsForExcel(t *testing.T) {
 	header := "\uFEFF"
 	for field := range reflect.TypeFor[api.Link]().Fields() {
-		header += field.Tag.Get("json") + ","
+		if name := field.Tag.Get("json"); name != "-" {
+			header += name + ","
+		}
 	}
 	want := strings.TrimSuffix(header, ",") + "\r\n'007,,http://x,,'-x,''=1,\"a, b\",,,,,,,true,,false,false,,0,0,\r\n"
 	got := export(t, "csv", []api.Record{{PasswordHash: "h",
