@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ func TestProgram(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, testbed.Program){
 		"clean stop": testCleanStop, "kill": testKills, "full disk": testFullDisk, "unusable files": testUnusableFiles,
 		"pipes": testPipes, "root": testRootKeepsTheOwner, "slow backup": testSlowBackup, "hang-up": testHangUp, "limits": testLimitsUnderAMemoryCap,
+		"vanished file": testVanishedFile, "half-full disk": testHalfFullDisk, "small address space": testSmallAddressSpace,
+		"migration on a full disk": testMigrationOnAFullDisk,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, program) })
 	}
@@ -167,15 +170,136 @@ func testFullDisk(t *testing.T, program testbed.Program) {
 		})
 	})
 	t.Run("really", func(t *testing.T) {
-		dir := t.TempDir()
-		if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size=8m"); err != nil {
-			t.Skip("a small disk cannot be mounted:", err)
-		}
-		t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+		dir := smallDisk(t, "8m")
 		run(t, filepath.Join(dir, "shorten.db"), func(_ user, full bool) {
 			check(t, os.WriteFile(filepath.Join(dir, "filler"), make([]byte, map[bool]int{true: 7 << 20}[full]), 0o600))
 		})
 	})
+}
+
+func smallDisk(t *testing.T, size string) (dir string) {
+	dir = t.TempDir()
+	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size="+size); err != nil {
+		t.Skip("a small disk cannot be mounted:", err)
+	}
+	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+	return dir
+}
+
+// grow adds links of 30 KB each.
+func (u user) grow(t *testing.T, name string, links int) {
+	t.Helper()
+	for n := range links {
+		status, code := u.create(fmt.Sprint("url=https://example.com/", name, "/", n, strings.Repeat("x", 30000)))
+		equal(t, []int{201, 301}, []int{status, u.status(code)})
+	}
+}
+
+// startBackup reads no more of a backup than its headers.
+func (u user) startBackup(t *testing.T) io.Reader {
+	_, answers := u.dial(t, "GET /api/v1/backup HTTP/1.1\r\nHost: localhost\r\nX-Api-Key: %s\r\n\r\n", u.Run("key", "add", "k", "--role", "admin"))
+	return must(http.ReadResponse(answers, nil)).Body
+}
+
+func contains(t *testing.T, text, want string) {
+	t.Helper()
+	if !strings.Contains(text, want) {
+		t.Errorf("%q is missing from: %s", want, text)
+	}
+}
+
+// refuses runs a command on the server's data, which must fail with some words.
+func (u user) refuses(t *testing.T, words string, args ...string) {
+	t.Helper()
+	out, err := u.Program.Command(append(args, "--db", u.DB)...).CombinedOutput()
+	if err == nil {
+		t.Errorf("%v succeeds", args)
+	}
+	contains(t, string(out), words)
+}
+
+func testHalfFullDisk(t *testing.T, program testbed.Program) {
+	dir, elsewhere := smallDisk(t, "32m"), t.TempDir()
+	t.Setenv("TMPDIR", dir) // That has no room either.
+	u := newUser(program.Serve(t, filepath.Join(dir, "shorten.db")))
+	u.grow(t, "first", 280)
+	u.Stop()
+	contains(t, u.Run("verify"), "280 links")
+	contains(t, u.Run("backup", filepath.Join(elsewhere, "stopped.db")), "280 links")
+	u.Flags = []string{"--backup-dir", elsewhere}
+	u.Start()
+	testbed.Eventually(t, "the daily backup is there", func() bool { return strings.Contains(u.Log(), "backup written") })
+	contains(t, u.Run("verify"), "280 links")
+	contains(t, u.Run("backup", filepath.Join(elsewhere, "running.db")), "280 links")
+
+	// A download that stalls is given up before it costs the writers their room.
+	download := u.startBackup(t)
+	u.Run("rm", "--purge", filepath.Base(u.Run("add", "example.org")))
+	u.grow(t, "second", 20)
+	_, err := io.ReadAll(download)
+	equal(t, true, errors.Is(err, io.ErrUnexpectedEOF))
+	testbed.Eventually(t, "the log says why", func() bool { return strings.Contains(u.Log(), "no disk has room") })
+}
+
+func testMigrationOnAFullDisk(t *testing.T, program testbed.Program) {
+	db := filepath.Join(t.TempDir(), "shorten.db")
+	check(t, os.WriteFile(db, must(os.ReadFile("store/testdata/format-1.db")), 0o600))
+	want := program.Run(t, "verify", db)
+	// With no room for a byte, every commit fails.
+	limited := exec.Command("bash", "-c", `ulimit -f 0; exec "$0" --db "$1" show Oi8jhv`, string(program), db)
+	limited.Env = program.Command().Env
+	out, err := limited.CombinedOutput()
+	check(t, err)
+	contains(t, string(out), "will be migrated when there is room")
+	contains(t, string(out), "/Oi8jhv")
+	equal(t, must(os.ReadFile("store/testdata/format-1.db")), must(os.ReadFile(db)))
+	equal(t, want, program.Run(t, "verify", db))
+}
+
+func testVanishedFile(t *testing.T, program testbed.Program) {
+	other := filepath.Join(t.TempDir(), "other.db")
+	program.Run(t, "--db", other, "add", "example.net")
+	for name, vanish := range map[string]func(db string) error{
+		"removed":  os.Remove,
+		"replaced": func(db string) error { return os.Rename(other, db) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(program.Serve(t, ""))
+			_, code := u.create("url=example.com")
+			check(t, os.Rename(u.DB, u.DB+".moved"))
+			away, _ := u.create("url=example.org")
+			check(t, os.Rename(u.DB+".moved", u.DB))
+			back, _ := u.create("url=example.org")
+			equal(t, []int{503, 201}, []int{away, back})
+
+			check(t, vanish(u.DB))
+			status, _ := u.create("url=example.com/lost")
+			equal(t, []int{503, 301, 200}, []int{status, u.status(code), u.status("-/health")})
+			u.refuses(t, "removed or replaced", "verify")
+			u.refuses(t, "removed or replaced", "rm", code)
+			u.refuses(t, "another server", "serve", "--listen", "127.0.0.1:0")
+			contains(t, u.Log(), "removed or replaced")
+
+			rescued := filepath.Join(t.TempDir(), "rescued.db")
+			contains(t, u.Run("backup", rescued), "2 links")
+			u.refuses(t, "stop the server", "restore", rescued)
+			u.Kill()
+			u.Run("restore", rescued)
+			u.Start()
+			equal(t, 301, u.status(code))
+		})
+	}
+}
+
+func testSmallAddressSpace(t *testing.T, program testbed.Program) {
+	wrapper := filepath.Join(t.TempDir(), "limited")
+	check(t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nulimit -v 4000000\nexec %q \"$@\"\n", program), 0o700))
+	u := newUser(testbed.Program(wrapper).Serve(t, ""))
+	u.grow(t, "links", 20)
+	contains(t, u.Run("backup", filepath.Join(t.TempDir(), "backup.db")), "20 links")
+	contains(t, u.Run("verify"), "20 links")
+	u.Stop()
+	u.Run("add", "example.org")
 }
 
 func (u user) checkLinks(t *testing.T, links map[string]string) {
@@ -231,18 +355,11 @@ func testRootKeepsTheOwner(t *testing.T, program testbed.Program) {
 
 func testSlowBackup(t *testing.T, program testbed.Program) {
 	u := newUser(program.Serve(t, ""))
-	grow := func(round int) {
-		for n := range 500 { // far more than a connection's buffers
-			status, code := u.create(fmt.Sprint("url=https://example.com/", round, "/", n, strings.Repeat("x", 30000)))
-			equal(t, []int{201, 301}, []int{status, u.status(code)})
-		}
-	}
-	grow(1)
-	_, answers := u.dial(t, "GET /api/v1/backup HTTP/1.1\r\nHost: localhost\r\nX-Api-Key: %s\r\n\r\n", u.Run("key", "add", "k", "--role", "admin"))
-	download := must(http.ReadResponse(answers, nil))
-	grow(2)
+	u.grow(t, "before", 500) // far more than a connection's buffers
+	download := u.startBackup(t)
+	u.grow(t, "during", 500)
 	backup := filepath.Join(t.TempDir(), "backup.db")
-	check(t, os.WriteFile(backup, must(io.ReadAll(download.Body)), 0o600))
+	check(t, os.WriteFile(backup, must(io.ReadAll(download)), 0o600))
 	if report := u.Run("verify", backup); !strings.Contains(report, "500 links") {
 		t.Error(report)
 	}

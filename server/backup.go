@@ -37,19 +37,17 @@ func (s *Server) Backup(w http.ResponseWriter, r *http.Request, who Caller) erro
 	patient := NewPatient(w, r)
 	defer patient.Done()
 	s.store.Settle(r.Context())
-	backup, err := file.Copy()
+	backup, err := file.Snapshot()
 	if err != nil {
 		return err
 	}
 	defer backup.Close()
-	info, err := backup.Stat()
-	if err != nil {
-		return err
-	}
 	offerDownload(w, "application/octet-stream", "db")
-	w.Header().Set("Content-Length", strconv.FormatInt(info.Size(), 10))
+	w.Header().Set("Content-Length", strconv.FormatInt(backup.Size, 10))
 	// The client sees by the length if this fails.
-	_, _ = io.CopyBuffer(patient, io.LimitReader(backup, info.Size()), make([]byte, 256<<10))
+	if _, err := io.CopyBuffer(patient, backup, make([]byte, 256<<10)); err != nil {
+		s.log.Warn("a backup was not downloaded in full", "error", err)
+	}
 	return nil
 }
 

@@ -43,7 +43,7 @@ func (s *Server) backUpDaily(dir string, now time.Time) error {
 		s.metrics.lastBackup.Set(float64(info.ModTime().Unix()))
 		return nil
 	}
-	backup, err := file.Copy()
+	backup, err := file.Snapshot()
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ type Engine interface {
 
 	// Count returns the number of links, deleted ones included, and the sum of their Totals.
 	Count(ctx context.Context) (links int, clicks Clicks, err error)
+	// Imported returns the sum of all links' Imported clicks, without reading the links.
+	Imported(ctx context.Context) (Clicks, error)
 
 	// Insert stores new links in order, and gives each its ID. A link with no
 	// Code gets, as Code and Generated, that of the next number whose code no
@@ -42,7 +44,8 @@ type Engine interface {
 	// Modify calls edit on a link that nothing else can change meanwhile, and
 	// stores the result with the Change, if edit returns one. It fails with a
 	// *Clash if a code that is new to the link is taken. When a link becomes
-	// Purged, its earlier changes are erased.
+	// Purged, its earlier changes are erased. If that fails half-way, the next
+	// Modify of the link finishes it.
 	Modify(ctx context.Context, id uint64, edit func(*Link) (*Change, error)) (Link, error)
 	// Changes returns up to limit changes, newest first: of one link, or of
 	// everything if link is 0; with IDs below before, unless that is 0.

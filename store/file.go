@@ -43,6 +43,10 @@ const (
 	metaCodes       = "codes"
 	metaLinks       = "links"        // how many there are, which shows if one has vanished
 	metaCopy        = "copy"         // 1 in a backup that has given out no number
+	metaNew         = "new"          // 1 until the file is first opened
+	metaFloor       = "floor"        // the Number of the Floor
+	metaFloorTime   = "floor-time"   // and its Time, in microseconds
+	metaScrub       = "scrub"        // the last commit to purge a link, until the free pages are scrubbed
 	metaIndexed     = "indexed"      // the stored index covers the links up to this one
 	metaFoldThrough = "fold-through" // the last batch of the fold under way
 	metaFoldNext    = "fold-next"    // the first link that this fold has not reached
@@ -53,25 +57,29 @@ var ErrLocked = errors.New("another process holds the file")
 
 // A File is the Engine that keeps everything in one bbolt file.
 type File struct {
-	db    *bolt.DB
-	file  *os.File // bbolt's own handle
-	codes Codes
-	codec encode.Codec
-	log   *slog.Logger
-	jump  uint64 // of the sequence, if the file was opened as a backup
+	db      *bolt.DB
+	file    *os.File // bbolt's own handle
+	mapSize int      // of the first mapping
+	codes   Codes
+	codec   encode.Codec
+	log     *slog.Logger
 
-	outdated bool // the file still has an older format; once it is open, only the writer looks
+	prepared bool // by the writer's first commit
+	lift     sequenceLift
+	presence presence
 
 	readers          readers
 	writer           writer
 	visits           atomic.Uint64 // long work makes way for them
 	recent           recentIndex
 	unfolded         clickLogSize
-	folding          sync.Mutex // one fold at a time
+	scrubbing        atomic.Int32 // how many scrubs wait for older readers
+	folding          sync.Mutex   // one fold at a time
 	documents        atomic.Pointer[map[string][]byte]
 	editingDocuments sync.Mutex // orders the writes of documents
 
-	wake    chan struct{} // asks for upkeep
+	wake    chan struct{}   // asks for upkeep
+	ctx     context.Context // ends with Close
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 }
@@ -90,7 +98,14 @@ func (f *File) Close() error {
 	return f.db.Close()
 }
 
-func bucket(tx *bolt.Tx, name string) *bolt.Bucket { return tx.Bucket([]byte(name)) }
+// bucket returns a bucket that every sound file has.
+func bucket(tx *bolt.Tx, name string) *bolt.Bucket {
+	b := tx.Bucket([]byte(name))
+	if b == nil {
+		panic(damageFound("the bucket " + name + " is missing"))
+	}
+	return b
+}
 
 // appending returns a bucket whose new keys come last, so its pages can be full.
 func appending(tx *bolt.Tx, name string) *bolt.Bucket {
@@ -103,7 +118,12 @@ func key(n uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0,
 
 func pairKey(a, b uint64) []byte { return binary.BigEndian.AppendUint64(key(a), b) }
 
-func number(key []byte) uint64 { return binary.BigEndian.Uint64(key) }
+func number(key []byte) uint64 {
+	if len(key) < 8 {
+		panic(damageFound("a key is cut short"))
+	}
+	return binary.BigEndian.Uint64(key)
+}
 
 // meta returns a number of bucketMeta, or 0. Like bbolt it panics on damage,
 // which guard turns into an error.
@@ -114,7 +134,7 @@ func meta(tx *bolt.Tx, name string) uint64 {
 	}
 	body, ok := unseal(record, 0)
 	if !ok {
-		panic("the entry " + name + " fails its checksum")
+		panic(damageFound("the entry " + name + " fails its checksum"))
 	}
 	return number(body)
 }

@@ -9,20 +9,19 @@ import (
 )
 
 // bbolt trusts its pages. Most damage makes it panic, which guard catches. But a
-// tree that loops would overflow the stack, a wild item crash its Check, and a
-// page that claims its neighbours have them freed with it. Those are looked for here.
+// tree that loops would overflow the stack, and a page that claims its
+// neighbours would have them freed with it. Those are looked for here.
 
-// checkPages reads the branches, about one page in a hundred, and with leavesToo
-// every page.
-func checkPages(tx *bolt.Tx, leavesToo bool) error {
+// checkBranches is the quick check at open. It reads about one page in a hundred.
+func checkBranches(tx *bolt.Tx) error {
 	m, branches := mapPages(tx), map[uint64]bool{}
-	if err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches, leavesToo)); err != nil {
+	if err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches)); err != nil {
 		return err
 	}
 	for _, name := range buckets() {
 		// A small bucket lies within its parent, and has no page.
-		if b := bucket(tx, name); b != nil && b.Root() != 0 {
-			if err := m.checkTree(uint64(b.Root()), branches, leavesToo); err != nil {
+		if b := tx.Bucket([]byte(name)); b != nil && b.Root() != 0 {
+			if err := m.checkTree(uint64(b.Root()), branches); err != nil {
 				return err
 			}
 		}
@@ -32,38 +31,44 @@ func checkPages(tx *bolt.Tx, leavesToo bool) error {
 
 // checkFreelist guards the next commit, which frees whatever page this one claims to be.
 func (m pageMap) checkFreelist(transaction uint64) error {
-	const freelistOffset = 48 // in a meta page; the end of the file and the transaction follow
-	for metaPage := range uint64(2) {
-		b := m.bytes[metaPage*m.pageSize+freelistOffset:]
-		id := binary.NativeEndian.Uint64(b)
-		if binary.NativeEndian.Uint64(b[16:]) == transaction && id != math.MaxUint64 && !m.soundFreelist(m.page(id)) {
-			return damaged("the list of free pages is unreadable")
+	for id := range uint64(2) {
+		// Another program's database may keep no list.
+		if p := m.metaPage(id); p.transaction() == transaction && p.freelist() != math.MaxUint64 {
+			return m.eachFreePage(m.page(p.freelist()), func(uint64) error { return nil })
 		}
 	}
 	return nil
 }
 
-func (m pageMap) soundFreelist(p page) bool {
-	if p.flags() != freelistFlag || p.id()+p.overflow() >= m.count() {
-		return false
+func (m pageMap) eachFreePage(list page, visit func(id uint64) error) error {
+	unreadable := damaged("the list of free pages is unreadable")
+	if list.flags() != freelistFlag || list.id()+list.overflow() >= m.count() {
+		return unreadable
 	}
-	count, ids := uint64(p.items()), p[pageHeaderSize:(1+p.overflow())*m.pageSize]
+	count, ids := uint64(list.items()), list[pageHeaderSize:(1+list.overflow())*m.pageSize]
 	if count == math.MaxUint16 { // The real count then comes first.
 		count, ids = binary.NativeEndian.Uint64(ids), ids[8:]
 	}
-	for ; count > 0 && len(ids) > 0; count, ids = count-1, ids[8:] {
-		if id := binary.NativeEndian.Uint64(ids); id < 2 || id >= m.count() {
-			return false
+	if count > uint64(len(ids)/8) {
+		return unreadable
+	}
+	for i := range count {
+		id := binary.NativeEndian.Uint64(ids[8*i:])
+		if id < 2 || id >= m.count() {
+			return unreadable
+		}
+		if err := visit(id); err != nil {
+			return err
 		}
 	}
-	return count == 0
+	return nil
 }
 
-func (m pageMap) checkTree(root uint64, branches map[uint64]bool, leavesToo bool) error {
+func (m pageMap) checkTree(root uint64, branches map[uint64]bool) error {
 	isBranch := func(id uint64) bool { return m.page(id).flags() == branchFlag }
 	for level := []uint64{root}; len(level) > 0; {
 		// All leaves are on one level, so its two ends tell whether this is it.
-		skip := len(level) > 2 && !leavesToo && !isBranch(level[0]) && !isBranch(level[len(level)-1])
+		skip := len(level) > 2 && !isBranch(level[0]) && !isBranch(level[len(level)-1])
 		var next []uint64
 		for _, id := range level {
 			if branches[id] {

@@ -37,6 +37,9 @@ func (batch *ClickBatch) record() []byte {
 	return seal(append(b, kinds...), 0, 0)
 }
 
+// Readers search a batch without the time that its checksum would take.
+const malformedBatch = damageFound("a batch of clicks is malformed")
+
 // A loggedBatch is a batch in the log, without the rows that are folded already.
 type loggedBatch struct {
 	rows, kinds []byte
@@ -67,8 +70,11 @@ func (b loggedBatch) from(link uint64) loggedBatch {
 // until visits the rows of the links below end, and drops them.
 func (b loggedBatch) until(end uint64, visit func(loggedRow)) loggedBatch {
 	for ; len(b.rows) > 0 && readID(b.rows) < end; b.rows = b.rows[rowSize:] {
-		kind := b.kinds[binary.BigEndian.Uint32(b.rows[idSize:]):]
+		kind := b.kinds[min(uint(binary.BigEndian.Uint32(b.rows[idSize:])), uint(len(b.kinds))):]
 		size, skip := binary.Uvarint(kind)
+		if skip <= 0 || size == 0 || size > uint64(len(kind)-skip) {
+			panic(malformedBatch)
+		}
 		visit(loggedRow{readID(b.rows), int64(binary.BigEndian.Uint32(b.rows[idSize+4:])), kind[skip:][:size]})
 	}
 	return b
@@ -82,7 +88,13 @@ func readClickLog(tx *bolt.Tx, last uint64) (log clickLog) {
 	through, next := meta(tx, metaFoldThrough), meta(tx, metaFoldNext)
 	c := bucket(tx, bucketClickLog).Cursor()
 	for k, record := c.First(); k != nil && number(k) <= last; k, record = c.Next() {
-		end := rowCountSize + rowSize*int(binary.BigEndian.Uint32(record))
+		if len(record) < rowCountSize {
+			panic(malformedBatch)
+		}
+		end := rowCountSize + rowSize*int64(binary.BigEndian.Uint32(record))
+		if end > int64(len(record)) {
+			panic(malformedBatch)
+		}
 		batch := loggedBatch{record[rowCountSize:end], record[end:]}
 		if number(k) <= through {
 			batch = batch.from(next)

@@ -83,6 +83,15 @@ func TestDamageGivesErrorsAndNeverAWrongLink(t *testing.T) {
 		_, verdict := VerifyFile(path)
 		if verdict != nil {
 			noticed++
+			blameNoBug(t, round, verdict)
+		}
+		if verdict == nil {
+			must(0, inspect(path, path, func(tx *bolt.Tx) error {
+				for err := range tx.Check() {
+					t.Errorf("round %d: verified, but bbolt finds %v", round, err)
+				}
+				return nil
+			}))
 		}
 		s, err := open(path)
 		if err != nil {
@@ -101,13 +110,40 @@ func TestDamageGivesErrorsAndNeverAWrongLink(t *testing.T) {
 		_, _, auditErr := s.Audit(ctx, AuditMark{}, 50)
 		_, statsErr := s.Stats(ctx, 1, Period{From: time.Now().Add(-time.Hour), To: time.Now(), Zone: time.UTC})
 		_, createErr := s.Create(ctx, admin(), []*Link{{Code: "new", URL: "https://example.org"}}, false)
-		if err := errors.Join(listErr, auditErr, statsErr, createErr, s.file().Fold(ctx), s.Close()); err != nil && verdict == nil {
+		err = errors.Join(listErr, auditErr, statsErr, createErr, s.file().Fold(ctx), s.Close())
+		if err != nil && verdict == nil {
 			t.Fatalf("round %d: verified, but %v", round, err)
 		}
+		blameNoBug(t, round, err)
 	}
 	if noticed < 50 {
 		t.Errorf("only %d files counted as damaged", noticed)
 	}
+}
+
+func blameNoBug(t *testing.T, round int, err error) {
+	t.Helper()
+	if bug, ok := errors.AsType[*bugError](err); ok {
+		t.Errorf("round %d: damage counts as %v", round, bug)
+	}
+}
+
+func TestABugIsNoDamage(t *testing.T) {
+	s := must(open(newFile(t.TempDir())))
+	defer s.Close()
+	id := s.add(0, 1)[0].ID
+	for name, mistake := range map[string]func(*Link) error{
+		"index":   func(l *Link) error { l.Title = l.Tags[3]; return nil },
+		"panic":   func(*Link) error { panic("unreachable") },
+		"pointer": func(l *Link) error { var other *Link; l.Title = other.Title; return nil },
+		"library": func(l *Link) error { l.Title = strings.Repeat("x", len(l.Tags)-1); return nil },
+	} {
+		_, err := s.Edit(t.Context(), admin(), id, mistake)
+		if err == nil || errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "TestABugIsNoDamage.func") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	s.add(1, 1)
 }
 
 func TestTreeThatLoopsIsRefused(t *testing.T) {

@@ -33,7 +33,7 @@ func inspect(path, name string, look func(*bolt.Tx) error) error {
 		}
 		defer db.Close()
 		return db.View(func(tx *bolt.Tx) error {
-			if err := checkFormat(tx, look != nil); err != nil || look == nil {
+			if err := checkFormat(tx); err != nil || look == nil {
 				return err
 			}
 			return look(tx)
@@ -42,7 +42,7 @@ func inspect(path, name string, look func(*bolt.Tx) error) error {
 	return refuseFile(name, err)
 }
 
-func checkFormat(tx *bolt.Tx, thorough bool) error {
+func checkFormat(tx *bolt.Tx) error {
 	info, err := os.Stat(tx.DB().Path())
 	if err != nil {
 		return err
@@ -50,10 +50,10 @@ func checkFormat(tx *bolt.Tx, thorough bool) error {
 	if info.Size() < tx.Size() {
 		return damaged("it is cut short, to %d of %d bytes; restore a backup", info.Size(), tx.Size())
 	}
-	if err := checkPages(tx, thorough); err != nil {
+	if err := checkBranches(tx); err != nil {
 		return err
 	}
-	if bucket(tx, bucketMeta) == nil {
+	if tx.Bucket([]byte(bucketMeta)) == nil {
 		return errors.New("it is another program's database, not a shorten data file")
 	}
 	if version := meta(tx, metaVersion); version < oldestFormat || version > FormatVersion {

@@ -38,10 +38,15 @@ func workUntilKilled(path string) {
 			batch.Rows = append(batch.Rows, ClickRow{id + 1, 0, 1})
 		}
 		must(0, s.engine.AddClicks(ctx, batch))
-		fmt.Println(s.add(2*int(must(s.file().Sequence())), 200)[1].Code)
+		fmt.Println(s.add(2*countLinks(s), 200)[1].Code)
 		must(0, s.file().Fold(ctx))
 		must(0, s.file().storeIndex(ctx))
 	}
+}
+
+func countLinks(s *Store) int {
+	links, _, err := s.engine.Count(context.Background())
+	return must(links, err)
 }
 
 func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -111,7 +112,7 @@ func (f *File) insert(t *txn, l *Link) *Clash {
 		}
 	}
 	previous := t.linkBucket.Sequence()
-	f.jumpIfCopy(t)
+	f.liftSequence(t)
 	for l.ID = t.next(t.linkBucket); l.Code == "" && t.err == nil; {
 		code, err := f.codec.Code(l.ID)
 		t.fail(err)
@@ -122,8 +123,9 @@ func (f *File) insert(t *txn, l *Link) *Clash {
 		}
 	}
 	t.putLink(l)
-	if t.added++; l.ID/blockLinks != previous/blockLinks {
-		t.storeGrams(previous / blockLinks)
+	t.added++
+	if block := previous / blockLinks; block != l.ID/blockLinks && t.deservesFilter(block) {
+		t.storeGrams(block)
 	}
 	for _, k := range keys {
 		f.recent.add(k, l.ID)
@@ -131,21 +133,34 @@ func (f *File) insert(t *txn, l *Link) *Clash {
 	return nil
 }
 
+// deservesFilter reports whether a block has enough links for a search filter,
+// which takes a page. A lift of the sequence may leave a block with only one.
+func (t *txn) deservesFilter(block uint64) bool {
+	const enough = 32
+	k, _ := t.links.Seek(key(block * blockLinks))
+	for n := 1; n < enough && k != nil; n++ {
+		k, _ = t.links.Next()
+	}
+	return k != nil && number(k)/blockLinks == block
+}
+
 func (t *txn) putLink(l *Link) {
 	t.put(t.linkBucket, key(l.ID), l.AppendRecord(make([]byte, 0, 48+len(l.URL)+len(l.Title))))
 }
 
 // Modify implements Engine.
-func (f *File) Modify(_ context.Context, id uint64, edit func(*Link) (*Change, error)) (Link, error) {
+func (f *File) Modify(ctx context.Context, id uint64, edit func(*Link) (*Change, error)) (Link, error) {
 	if err := f.recent.ready(); err != nil {
 		return Link{}, err
 	}
 	var l Link
-	var purged bool
+	var unscrubbed bool
 	err := f.write(func(t *txn) error {
 		if err := t.load(id, &l); err != nil {
 			return err
 		}
+		// A purge that is tried again changes nothing, but must finish its scrub.
+		unscrubbed = l.Purged() && meta(t.tx, metaScrub) != 0
 		old := l.Clone()
 		change, err := edit(&l)
 		if err != nil {
@@ -161,8 +176,10 @@ func (f *File) Modify(_ context.Context, id uint64, edit func(*Link) (*Change, e
 			k := slugKey(code)
 			t.storeEntries(k.shard(), k.appendEntry(nil, id))
 		}
-		if purged = l.Purged() && !old.Purged(); purged {
+		if l.Purged() && !old.Purged() {
 			t.eraseHistory(id)
+			t.fail(setMeta(t.tx, metaScrub, uint64(t.tx.ID())))
+			unscrubbed = true
 		}
 		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
 		if t.putLink(&l); change != nil {
@@ -171,8 +188,8 @@ func (f *File) Modify(_ context.Context, id uint64, edit func(*Link) (*Change, e
 		t.putChange(change)
 		return nil
 	})
-	if err == nil && purged {
-		err = f.scrub()
+	if unscrubbed {
+		err = cmp.Or(f.scrub(ctx), err)
 	}
 	return l, err
 }

@@ -24,7 +24,7 @@ func formatOf(path string) (version uint64) {
 func TestOnlyOpeningMigrates(t *testing.T) {
 	backup, path := copyOfFormat1(t.TempDir()), filepath.Join(t.TempDir(), "shorten.db")
 	equal(t, 9, must(VerifyFile(backup)).Links)
-	_, _, err := Restore(backup, path)
+	_, err := Restore(backup, path)
 	must(0, err)
 	equal(t, must(os.ReadFile("testdata/format-1.db")), must(os.ReadFile(backup)))
 

@@ -31,7 +31,8 @@ func CreateFile(path string, codes Codes) error {
 			}
 		}
 		record, err := sealJSON(codes)
-		return errors.Join(err, bucket(tx, bucketMeta).Put([]byte(metaCodes), record), setMeta(tx, metaVersion, FormatVersion))
+		return errors.Join(err, bucket(tx, bucketMeta).Put([]byte(metaCodes), record), setMeta(tx, metaVersion, FormatVersion),
+			setMeta(tx, metaNew, 1), writeFloor(tx, Floor{Time: time.Now()}))
 	}))
 	if err = errors.Join(err, AdoptOwner(draft.Name(), path)); err != nil {
 		return fmt.Errorf("cannot create %s: %w", path, err)
@@ -45,19 +46,26 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
 	}
-	f := &File{log: log, wake: make(chan struct{}, 1)}
+	f := &File{log: log, mapSize: initialMapSize(), wake: make(chan struct{}, 1)}
 	options := boltOptions()
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		f.file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
 		return f.file, err
 	}
-	options.InitialMmapSize = initialMapSize
+	options.InitialMmapSize = f.mapSize
+	var unprepared bool
 	err := guard(func() (err error) {
 		if f.db, err = bolt.Open(path, 0o600, options); err != nil {
 			return err
 		}
 		f.db.AllocSize = 1 << 20
-		return f.db.View(f.load)
+		if f.presence.opened, err = f.file.Stat(); err != nil {
+			return err
+		}
+		return f.db.View(func(tx *bolt.Tx) error {
+			unprepared = meta(tx, metaVersion) < FormatVersion || meta(tx, metaNew) != 0
+			return f.load(tx)
+		})
 	})
 	if err != nil {
 		if f.db != nil {
@@ -67,13 +75,14 @@ func OpenFile(path string, log *slog.Logger) (*File, error) {
 	}
 	f.readers.db, f.readers.leaves = f.db, new(leafTable)
 	f.writer.start(f)
-	if err := f.migrateAtOpen(); err != nil {
-		f.writer.stop()
-		return nil, errors.Join(refuseFile(path, err), f.db.Close())
+	if unprepared {
+		if err := f.prepareAtOpen(); err != nil {
+			f.writer.stop()
+			return nil, errors.Join(refuseFile(path, err), f.db.Close())
+		}
 	}
-	var ctx context.Context
-	ctx, f.stop = context.WithCancel(context.Background())
-	f.stopped.Go(func() { f.upkeep(ctx) })
+	f.ctx, f.stop = context.WithCancel(context.Background())
+	f.stopped.Go(func() { f.upkeep(f.ctx) })
 	return f, nil
 }
 
@@ -97,11 +106,11 @@ func (f *File) load(tx *bolt.Tx) (err error) {
 	if f.codes, f.codec, err = readCodes(tx); err != nil {
 		return err
 	}
-	if meta(tx, metaCopy) != 0 {
-		f.jump = RandomJump()
+	f.lift.opened = time.Now()
+	if meta(tx, metaNew) != 0 { // It has no past that could have been lost.
+		f.lift.done = f.lift.opened
 	}
-	f.outdated = meta(tx, metaVersion) < FormatVersion
-	readAhead(tx)
+	readAhead(tx, f.mapSize)
 	f.recent.replayed = make(chan struct{})
 	f.unfolded.measure(tx)
 	return f.loadDocuments(tx)

@@ -35,6 +35,19 @@ func mapPages(tx *bolt.Tx) pageMap {
 
 func (m pageMap) count() uint64 { return uint64(len(m.bytes)) / m.pageSize }
 
+// The places, in a meta page, of the list of free pages and of the commit's number.
+const freelistOffset, transactionOffset = 48, 64
+
+func (p page) freelist() uint64    { return binary.NativeEndian.Uint64(p[freelistOffset:]) }
+func (p page) transaction() uint64 { return binary.NativeEndian.Uint64(p[transactionOffset:]) }
+
+// isSnapshot reports whether the file is a copy by Tx.WriteTo with no commit
+// since. Only there do both meta pages name the same list of free pages, for
+// every commit writes that list anew. A backup so bears its mark as it streams.
+func (m pageMap) isSnapshot() bool { return m.metaPage(0).freelist() == m.metaPage(1).freelist() }
+
+func (m pageMap) metaPage(id uint64) page { return m.bytes[id*m.pageSize:] }
+
 // page returns a blank one in place of a page that bbolt would refuse by itself.
 func (m pageMap) page(id uint64) page {
 	if id < m.count() {

@@ -2,22 +2,10 @@ package store
 
 import (
 	"encoding/binary"
-	"runtime/debug"
 	"sync"
 
 	bolt "go.etcd.io/bbolt"
 )
-
-// guard turns what bbolt does on a damaged page, a panic or a fault, into an error.
-func guard(work func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if p := recover(); p != nil {
-			err = damaged("%v; run `shorten verify`", p)
-		}
-	}()
-	return work()
-}
 
 // A view reads the file within one transaction.
 type view struct {
@@ -114,6 +102,13 @@ func (r *readers) nextEpoch(suspended bool) (idle []*view) {
 	idle, r.idle = r.idle, nil
 	r.suspended, r.epoch, r.stale, r.current = suspended, r.epoch+1, r.stale+r.current, 0
 	return idle
+}
+
+// isSuspended reports whether a commit is under way.
+func (r *readers) isSuspended() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.suspended
 }
 
 // upToDate reports whether every reader began after the last suspend or resume.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"time"
 
@@ -10,23 +11,51 @@ import (
 
 var errOldReaders = errors.New("a reader still needs the free pages")
 
-// scrub zeroes the free pages, where bbolt leaves what was erased.
-func (f *File) scrub() error {
+// scrub zeroes the free pages, where bbolt leaves what was erased. The file
+// remembers that a scrub is owed until one has succeeded.
+func (f *File) scrub(ctx context.Context) error {
+	f.scrubbing.Add(1)
+	defer f.scrubbing.Add(-1)
 	for {
-		err := f.write(func(t *txn) error {
-			for range 20 {
-				if f.readers.upToDate() {
-					return f.zeroFreePages(t.tx)
-				}
-				time.Sleep(time.Millisecond)
-			}
-			return errOldReaders
-		})
-		if !errors.Is(err, errOldReaders) {
+		if err := f.write(f.scrubIn); !errors.Is(err, errOldReaders) {
 			return err
 		}
-		time.Sleep(200 * time.Millisecond)
+		select {
+		case <-time.After(200 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
+}
+
+func (f *File) scrubIn(t *txn) error {
+	for waits := 0; !f.readers.upToDate(); waits++ {
+		if waits == 20 {
+			return errOldReaders
+		}
+		time.Sleep(time.Millisecond)
+	}
+	if err := f.zeroFreePages(t.tx); err != nil {
+		return err
+	}
+	// The pages of a purge in this very commit are not free yet.
+	if meta(t.tx, metaScrub) != uint64(t.tx.ID()) {
+		t.fail(setMeta(t.tx, metaScrub, 0))
+	}
+	return nil
+}
+
+// scrubIfOwed makes up for a scrub that failed, or that a crash cut short.
+func (f *File) scrubIfOwed(ctx context.Context) error {
+	var owed bool
+	err := f.read(func(v *view) error {
+		owed = meta(v.tx, metaScrub) != 0
+		return nil
+	})
+	if err != nil || !owed {
+		return err
+	}
+	return f.scrub(ctx)
 }
 
 func (f *File) zeroFreePages(tx *bolt.Tx) error {

@@ -109,18 +109,42 @@ func (f *File) Total(_ context.Context, link uint64) (total Clicks, err error) {
 func (f *File) Count(context.Context) (links int, clicks Clicks, err error) {
 	err = f.read(func(v *view) error {
 		links = int(meta(v.tx, metaLinks))
-		readClickLog(v.tx, math.MaxUint64).each(AllLinks+1, math.MaxUint64, func(row loggedRow) { clicks = clicks.Plus(row.clicks()) })
-		var totals totalsBlock
-		return bucket(v.tx, bucketTotals).ForEach(func(k, record []byte) error {
-			err := totals.read(number(k), record)
-			if number(k) == 0 {
-				totals[AllLinks] = Clicks{}
-			}
-			for _, c := range &totals {
-				clicks = clicks.Plus(c)
-			}
-			return err
-		})
+		clicks, err = sumTotals(v.tx)
+		return err
 	})
 	return links, clicks, err
 }
+
+// Imported implements Engine. Only the total of AllLinks lacks imported clicks.
+func (f *File) Imported(context.Context) (imported Clicks, err error) {
+	err = f.read(func(v *view) error {
+		all, err := sumTotals(v.tx)
+		if err != nil {
+			return err
+		}
+		counted, err := newTotalsReader(v.tx).of(AllLinks)
+		imported = all.Minus(counted)
+		return err
+	})
+	return imported, err
+}
+
+// sumTotals adds up the totals of all real links.
+func sumTotals(tx *bolt.Tx) (sum Clicks, err error) {
+	readClickLog(tx, math.MaxUint64).each(AllLinks+1, math.MaxUint64, func(row loggedRow) { sum = sum.Plus(row.clicks()) })
+	var totals totalsBlock
+	err = bucket(tx, bucketTotals).ForEach(func(k, record []byte) error {
+		err := totals.read(number(k), record)
+		if number(k) == 0 {
+			totals[AllLinks] = Clicks{}
+		}
+		for _, c := range &totals {
+			sum = sum.Plus(c)
+		}
+		return err
+	})
+	return sum, err
+}
+
+// Imported returns the clicks that other shorteners counted, for all links.
+func (s *Store) Imported(ctx context.Context) (Clicks, error) { return s.engine.Imported(ctx) }

@@ -16,8 +16,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// With room to grow, no reader ever holds up a remapping. A 32-bit system has none to spare.
-const initialMapSize = 1 << (strconv.IntSize/2 + 4)
+// initialMapSize leaves the file room to grow, so that no reader ever holds up a
+// remapping. A 32-bit system has none to spare, and under `ulimit -v` the heap
+// needs most of what there is.
+func initialMapSize() int {
+	const roomy = 1 << (strconv.IntSize/2 + 4)
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil {
+		return roomy
+	}
+	return int(min(roomy, limit.Cur/16))
+}
+
+// freeSpace returns how many bytes a directory has room for, or 0 if that is unknown.
+func freeSpace(directory string) int64 {
+	var disk unix.Statfs_t
+	if unix.Statfs(directory, &disk) != nil {
+		return 0
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize) //nolint:unconvert // The types differ between systems.
+}
 
 // AdoptOwner gives a file that root has made to the owner of the file at path,
 // or else of its directory, so that the service's own user can still use it.
@@ -56,7 +74,7 @@ func lockForRestore(path string) (unlock func(), err error) {
 // readAhead takes back bbolt's advice to read single pages, with which a large
 // file that the system has not cached stays slow for minutes. The system stops
 // reading ahead by itself where that does not pay.
-func readAhead(tx *bolt.Tx) {
-	mapping := unsafe.Slice(unsafe.SliceData(mapPages(tx).bytes), max(tx.Size(), initialMapSize))
+func readAhead(tx *bolt.Tx, mapSize int) {
+	mapping := unsafe.Slice(unsafe.SliceData(mapPages(tx).bytes), max(tx.Size(), int64(mapSize)))
 	_ = unix.Madvise(mapping, unix.MADV_NORMAL) // It is only advice.
 }

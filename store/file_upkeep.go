@@ -5,11 +5,13 @@ import (
 	"time"
 )
 
-// upkeep does what writes put off: storing the index and folding clicks. Both
-// go in short transactions, between which other writes get their turn.
+// upkeep does what writes put off: storing the index, folding clicks, and a
+// scrub that failed. The first two go in short transactions, between which other
+// writes get their turn.
 func (f *File) upkeep(ctx context.Context) {
 	f.replayIndex()
 	removeDrafts(f.file.Name())
+	_ = f.scrubIfOwed(ctx) // The loop tries again, and reports a failure.
 	ticker := time.NewTicker(10 * time.Second)
 	defer ticker.Stop()
 	hourly := time.NewTicker(time.Hour)
@@ -23,12 +25,18 @@ func (f *File) upkeep(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
+		if f.Ready() != nil { // It tells the log, even if nobody writes.
+			continue
+		}
 		var err error
 		if f.recent.due() {
 			err = f.storeIndex(ctx)
 		}
 		if err == nil && f.unfolded.due() {
 			err = f.Fold(ctx)
+		}
+		if err == nil {
+			err = f.scrubIfOwed(ctx)
 		}
 		if err != nil && ctx.Err() == nil {
 			f.log.Warn("upkeep of the data file failed, and will be tried again", "error", err)

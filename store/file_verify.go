@@ -15,14 +15,13 @@ type Report struct {
 	Bytes   int64 `json:"bytes"`
 }
 
-// Verify checks a copy of the file, since bbolt cannot check beside a writer.
-func (f *File) Verify() (Report, error) {
-	c, err := f.namedCopy()
-	if err != nil {
-		return Report{}, err
+// Verify checks the file as VerifyFile does, while writes go on.
+func (f *File) Verify() (report Report, err error) {
+	if err := f.Ready(); err != nil {
+		return report, err
 	}
-	defer c.Close()
-	return verifyFile(c.Name(), f.db.Path())
+	err = f.read(func(v *view) error { return verify(v.tx, &report) })
+	return report, refuseFile(f.file.Name(), err)
 }
 
 // VerifyFile checks the pages, records and indexes of a file that no server
@@ -30,21 +29,16 @@ func (f *File) Verify() (Report, error) {
 func VerifyFile(path string) (Report, error) { return verifyFile(path, path) }
 
 func verifyFile(path, name string) (report Report, err error) {
-	err = inspect(path, name, func(tx *bolt.Tx) error {
-		report.Bytes = tx.Size()
-		// Records go first: a fault within Check could not be caught.
-		if err := verifyRecords(tx, &report); err != nil {
-			return err
-		}
-		var first error
-		for err := range tx.Check() {
-			if first == nil {
-				first = damaged("%.200v", err)
-			}
-		}
-		return first
-	})
+	err = inspect(path, name, func(tx *bolt.Tx) error { return verify(tx, &report) })
 	return report, err
+}
+
+func verify(tx *bolt.Tx, report *Report) error {
+	report.Bytes = tx.Size()
+	if err := verifyPages(tx); err != nil {
+		return err
+	}
+	return verifyRecords(tx, report)
 }
 
 func verifyRecords(tx *bolt.Tx, report *Report) error {
@@ -91,6 +85,9 @@ func verifyRecords(tx *bolt.Tx, report *Report) error {
 			return nil
 		},
 		bucketHistory: func(k, _ []byte) error {
+			if len(k) != 16 {
+				return damaged("a key of the history is malformed")
+			}
 			return change.ReadRecord(number(k[8:]), bucket(tx, bucketChanges).Get(k[8:]))
 		},
 		bucketTallies: func(k, record []byte) error {
@@ -102,9 +99,6 @@ func verifyRecords(tx *bolt.Tx, report *Report) error {
 		bucketTotals: func(k, record []byte) error { return totals.read(number(k), record) },
 	}
 	for _, name := range buckets() {
-		if bucket(tx, name) == nil {
-			return damaged("the bucket %s is missing", name)
-		}
 		if err := bucket(tx, name).ForEach(checks[name]); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -70,6 +71,7 @@ type writer struct {
 	closed  bool
 	wake    chan struct{}
 	stopped sync.WaitGroup
+	size    atomic.Int64 // of the file's pages, as the last commit found them
 }
 
 var errClosed = fmt.Errorf("%w: the data file is closed", ErrUnavailable)
@@ -138,14 +140,19 @@ func signal(wake chan struct{}) {
 var errAllRefused = errors.New("nothing to commit")
 
 func (f *File) commit(batch []job) {
+	if err := f.Ready(); err != nil {
+		for _, j := range batch {
+			j.done <- err
+		}
+		return
+	}
 	refusals := make([]error, len(batch))
 	f.readers.suspend()
 	err := guard(func() error {
 		return f.db.Update(func(tx *bolt.Tx) error {
-			if f.outdated {
-				if err := migrate(tx); err != nil {
-					return err
-				}
+			f.writer.size.Store(tx.Size())
+			if err := f.prepare(tx); err != nil {
+				return err
 			}
 			links := appending(tx, bucketLinks)
 			t, outcome := &txn{view: view{tx: tx, pages: mapPages(tx), links: links.Cursor()}, linkBucket: links}, errAllRefused
@@ -158,17 +165,15 @@ func (f *File) commit(batch []job) {
 				}
 			}
 			if t.added > 0 {
-				return setMeta(tx, metaLinks, meta(tx, metaLinks)+t.added)
+				return t.countAdded()
 			}
 			return outcome
 		})
 	})
 	f.readers.resume()
-	if err == nil {
-		f.outdated = false
-	}
-	if errors.Is(err, ErrDamaged) && len(batch) > 1 {
-		// One job met a damaged page. The others may not need it.
+	_, isBug := errors.AsType[*bugError](err)
+	if (isBug || errors.Is(err, ErrDamaged)) && len(batch) > 1 {
+		// One job met a damaged page or a bug. The others may not.
 		for i := range batch {
 			f.commit(batch[i : i+1])
 		}

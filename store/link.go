@@ -41,6 +41,9 @@ type Clicks struct {
 // Plus returns the sum of two counts.
 func (c Clicks) Plus(d Clicks) Clicks { return Clicks{c.People + d.People, c.Bots + d.Bots} }
 
+// Minus returns the difference of two counts.
+func (c Clicks) Minus(d Clicks) Clicks { return Clicks{c.People - d.People, c.Bots - d.Bots} }
+
 // A Link is a destination and the codes that lead to it. Zero times and
 // numbers mean "not set".
 type Link struct {

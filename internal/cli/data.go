@@ -33,6 +33,11 @@ func (a *app) openStore(ctx context.Context, o opening) (*store.Store, error) {
 	if strings.Contains(a.db, "://") || strings.Contains(a.db, "host=") || strings.Contains(a.db, "dbname=") {
 		return nil, errors.New("--db takes a file, or an address that starts with postgres://")
 	}
+	// A server whose file has vanished holds no lock on this path. A second one
+	// would take its socket, through which its links can still be rescued.
+	if o.serve && a.serverRuns(ctx) {
+		return nil, a.errServerRuns()
+	}
 	if _, err := os.Stat(a.db); errors.Is(err, fs.ErrNotExist) {
 		if !o.create {
 			return nil, fmt.Errorf("there is no data file %s; name one with --db, or start one with `shorten serve`", a.db)

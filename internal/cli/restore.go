@@ -2,7 +2,9 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,24 +21,30 @@ name. Stop the server first. A PostgreSQL database must be empty.`,
 		Example: "  shorten restore shorten-2027-01-02.db\n  shorten restore shorten-2027-01-02.db --db postgres://shorten@db/shorten",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var report store.Report
-			var kept string
+			var done store.Restoration
 			switch {
 			case a.server != "":
 				return errors.New("restore works on --db, on the server's own machine, and not through --server")
 			case postgres.IsAddress(a.db):
-				report, err = postgres.Restore(cmd.Context(), args[0], a.db, slog.New(slog.NewTextHandler(a.stderr, nil)))
+				done.Report, err = postgres.Restore(cmd.Context(), args[0], a.db, slog.New(slog.NewTextHandler(a.stderr, nil)))
+			case a.serverRuns(cmd.Context()):
+				// Its lock would not show if its file has vanished.
+				return fmt.Errorf("a server is using %s; stop the server first", a.db)
 			default:
-				kept, report, err = store.Restore(args[0], a.db)
+				done, err = store.Restore(args[0], a.db)
 			}
-			if kept != "" {
-				a.note("The old data file is kept as %s.", kept)
+			if done.Kept != "" {
+				a.note("The old data file is kept as %s.", done.Kept)
 			}
 			if err != nil {
 				return err
 			}
-			a.note("All that came after the backup is undone, revocations too: keys revoked since work again. Check `shorten key ls`.")
-			return a.result(report, "restored "+describe(report))
+			if !done.KnowsRevocations {
+				a.note("There was no readable file of the same data to compare with, so keys revoked since the backup work again. Check `shorten key ls`.")
+			} else if len(done.Revoked) > 0 {
+				a.note("These keys stay revoked: %s.", strings.Join(done.Revoked, ", "))
+			}
+			return a.result(done.Report, "restored "+describe(done.Report))
 		},
 	}
 }

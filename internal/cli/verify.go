@@ -35,7 +35,8 @@ func (a *app) verifyCommand() *cobra.Command {
 				a.db, a.server = args[0], ""
 			}
 			// A file that no server holds is only read: it may be damaged, or a backup.
-			if a.server == "" && !postgres.IsAddress(a.db) {
+			// A server is asked even if its file has vanished, since only it can tell.
+			if a.server == "" && !postgres.IsAddress(a.db) && !a.serverRuns(cmd.Context()) {
 				if report, err := store.VerifyFile(a.db); !errors.Is(err, store.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
 					return sound(report, err)
 				}

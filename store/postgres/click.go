@@ -85,6 +85,23 @@ func (e *Engine) Count(ctx context.Context) (links int, clicks store.Clicks, err
 	return links, clicks, err
 }
 
+// Imported implements store.Engine. Only the total of AllLinks lacks imported clicks.
+func (e *Engine) Imported(ctx context.Context) (imported store.Clicks, err error) {
+	var block uint64
+	var counts pgtype.DriverBytes
+	add := func(link uint64, c store.Clicks) {
+		if link == store.AllLinks {
+			imported = imported.Minus(c)
+		} else {
+			imported = imported.Plus(c)
+		}
+	}
+	err = e.scan(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		return each(ctx, tx, `SELECT block, counts FROM clicks`, nil, []any{&block, &counts}, func() error { return eachCount(block, counts, add) })
+	})
+	return imported, err
+}
+
 // Tallies implements store.Engine.
 func (e *Engine) Tallies(ctx context.Context, link uint64, first, last store.Day, add func(store.Day, store.Tally)) error {
 	// In one statement, no fold can move clicks from one part to the other.

@@ -18,7 +18,8 @@ func TestDatabase(t *testing.T) {
 		"Exact": testExact, "Spreading": testSpreading, "OutOfOrder": testOutOfOrder, "ReusedTransactions": testReusedTransactions,
 		"Warming": testWarming, "Ranking": testRanking, "Folds": testFolds, "Outages": testOutages, "LostAnswer": testLostAnswer,
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
-		"RestoredDump": testRestoredDump,
+		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
+		"Schema1": testSchema1,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -20,20 +20,23 @@ type miss struct {
 }
 
 // Resolve implements store.Engine. Only the database can say that a code is
-// free, for another node may have taken it just now.
+// free, or that a deleted link still has its slug, for another node may have
+// taken either just now.
 func (e *Engine) Resolve(_ context.Context, domain store.DomainID, code string) (l store.Link, err error) {
 	cached, known := e.cache.get(code)
-	if cached.in(domain, &l) {
+	held := cached.in(domain, &l)
+	if held && (!l.Deleted || code == l.Generated) {
 		return l, nil
 	}
-	if known && e.down() {
-		return store.Link{}, store.ErrUnconfirmed
-	}
 	m := &miss{code: code}
-	if err = e.misses.do(m); err == nil {
+	if known && e.down() {
+		err = store.ErrUnavailable
+	} else if err = e.misses.do(m); err == nil {
 		err = m.err
 	}
 	switch {
+	case held && errors.Is(err, store.ErrUnavailable):
+		return l, nil
 	case known && errors.Is(err, store.ErrUnavailable):
 		return store.Link{}, store.ErrUnconfirmed
 	case err != nil:

@@ -67,6 +67,10 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes) error {
 	}
 	if version == 0 {
 		_, err = tx.Exec(ctx, `INSERT INTO shorten (code_length, code_secret) VALUES ($1, $2)`, codes.Length, codes.Secret)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, resetFloor)
 	}
 	return err
 }

@@ -6,6 +6,11 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"shorten/store"
 )
@@ -21,7 +26,8 @@ var errReplaced = errors.New("a backup with another code secret was restored int
 // numbers is the part of the sequence that this node has leased.
 type numbers struct {
 	engine *Engine
-	ahead  bool // lease more than is needed, and before it is
+	ahead  bool                         // lease more than is needed, and before it is
+	lifted atomic.Pointer[pgxpool.Pool] // through which the sequence was last lifted to its floor
 
 	mu      sync.Mutex // guards the rest
 	free    []uint64   // the lowest last
@@ -63,26 +69,63 @@ func (s *numbers) grow() int {
 	return s.size
 }
 
-// lease jumps ahead in a database that was restored from a dump, as a file's backup
-// does. A dump keeps neither the ID of a table nor the transaction that wrote a row.
-func (s *numbers) lease(n int) (leased []uint64, err error) {
-	const here = `tableoid || '/' || (SELECT xmin::text FROM shorten_migrations WHERE version = 1)`
-	const sql = `UPDATE shorten SET last_number = last_number + $1 + CASE WHEN home <> ` + here + ` THEN $3::int8 ELSE 0 END, home = ` + here + `
-		WHERE code_secret IS NOT DISTINCT FROM $2 RETURNING last_number`
+// resetFloor starts the floor at the present state of the sequence.
+const resetFloor = `UPDATE shorten SET floor_number = last_number, floor_time = now()`
+
+// lease takes the next n numbers. The first lease on each connection lifts the
+// sequence to its floor, since no database goes back in time without an outage.
+func (s *numbers) lease(n int) ([]uint64, error) {
+	e := s.engine
 	var last uint64
-	err = s.engine.read(s.engine.ctx, brief, sql, []any{n, s.engine.codes.Secret, store.RandomJump()}, []any{&last}, func() error {
-		for number := last - uint64(n) + 1; number <= last; number++ {
-			leased = append(leased, number)
+	err := e.use(e.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
+		lift := s.lifted.Load() != pool
+		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) (err error) {
+			last, err = advanceSequence(ctx, tx, e.codes, n, lift)
+			return err
+		})
+		if err == nil {
+			s.lifted.Store(pool)
 		}
-		return nil
+		return err
 	})
 	if err != nil {
-		return nil, err // The row may have come, and the commit have failed.
+		return nil, err
 	}
-	if leased == nil {
-		return nil, errReplaced
+	leased := make([]uint64, n)
+	for i := range leased {
+		leased[i] = last - uint64(n-1-i)
 	}
 	return leased, nil
+}
+
+// advanceSequence returns the last of n new numbers. It jumps ahead in a database
+// that was restored from a dump, as a file's backup does. A dump keeps neither the
+// ID of a table nor the transaction that wrote a row, and here is made of those.
+func advanceSequence(ctx context.Context, tx pgx.Tx, codes store.Codes, n int, lift bool) (last uint64, err error) {
+	const here = `tableoid || '/' || (SELECT xmin::text FROM shorten_migrations WHERE version = 1)`
+	const read = `SELECT last_number, floor_number, floor_time, clock_timestamp(), coalesce(home <> ` + here + `, false)
+		FROM shorten WHERE code_secret IS NOT DISTINCT FROM $1 FOR UPDATE`
+	const write = `UPDATE shorten SET last_number = $1, floor_number = $2, floor_time = $3, home = ` + here
+	var floor store.Floor
+	var now time.Time
+	var restored bool
+	err = tx.QueryRow(ctx, read, codes.Secret).Scan(&last, &floor.Number, &floor.Time, &now, &restored)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, decided(errReplaced)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if lift {
+		last = floor.Lift(codes, last, now)
+	}
+	if restored {
+		last += codes.RandomJump()
+	}
+	last += uint64(n)
+	floor = floor.Follow(last, now)
+	_, err = tx.Exec(ctx, write, last, floor.Number, floor.Time)
+	return last, err
 }
 
 // giveBack makes numbers free that no link was given.

@@ -28,7 +28,8 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "shorten.db")
-	_, report, err := store.Restore(backupPath, path)
+	restored, err := store.Restore(backupPath, path)
+	report := restored.Report
 	if err != nil {
 		return report, err
 	}
@@ -84,6 +85,7 @@ func (m *move) claim(ctx context.Context) error {
 	last, err := m.file.Sequence()
 	codes := m.file.Codes()
 	m.batch.Queue(`UPDATE shorten SET code_length = $1, code_secret = $2, last_number = $3`, codes.Length, codes.Secret, last)
+	m.batch.Queue(resetFloor)
 	return err
 }
 

@@ -44,7 +44,7 @@ func backUp(t *testing.T, links int) (file *node, backup, secret string) {
 	_, secret, err = file.AddKey(ctx, admin(), "laptop", store.RoleRead)
 	ok(t, err)
 	file.all(store.Newest) // It stores the clicks.
-	c, err := f.Copy()
+	c, err := f.Snapshot()
 	ok(t, err)
 	backup = filepath.Join(t.TempDir(), "backup.db")
 	_, err = store.SaveBackup(c, backup)

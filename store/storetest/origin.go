@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"fmt"
+	"time"
 
 	"shorten/store"
 )
@@ -45,6 +46,20 @@ func testOrigins(s *site) {
 	outcomes, err := s.store.Create(s.Context(), admin(), []*store.Link{new(row("d")), new(row("e")), new(row("d")), new(row("e"))}, false)
 	s.ok(err)
 	s.equal("one batch", outcomes, []store.Outcome{{Created: true}, {Created: true}, {}, {}})
+}
+
+func testImportedClicks(s *site) {
+	l := s.add(store.Link{URL: page, Imported: store.Clicks{People: 100, Bots: 3}})
+	s.add(store.Link{URL: page, Imported: store.Clicks{People: 20}})
+	for _, when := range []string{"at once", "folded"} {
+		s.store.Click(l.ID, time.Now(), store.Visitor{})
+		s.store.Click(l.ID, time.Now(), store.Visitor{Bot: true})
+		s.get(l.Code) // It stores the clicks.
+		imported, err := s.store.Imported(s.Context())
+		s.ok(err)
+		s.equal("the imported clicks, "+when, imported, store.Clicks{People: 120, Bots: 3})
+		s.fold()
+	}
 }
 
 func testConcurrentOrigins(s *site) {

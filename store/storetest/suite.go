@@ -27,7 +27,7 @@ func Run(t *testing.T, harness Harness) {
 		"List": testList, "ForgivingLookUp": testForgivingLookUp, "Clicks": testClicks, "Zones": testZones,
 		"Keys": testKeys, "Logins": testLogins, "Settings": testSettings,
 		"Takeovers": testTakeovers, "UndoPastLostCodes": testUndoPastLostCodes, "RenameTagOfDeleted": testRenameTagOfDeleted, "Versions": testVersions,
-		"Origins": testOrigins, "ConcurrentOrigins": testConcurrentOrigins,
+		"Origins": testOrigins, "ConcurrentOrigins": testConcurrentOrigins, "ImportedClicks": testImportedClicks,
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, harness, store.Codes{})) })
 	}

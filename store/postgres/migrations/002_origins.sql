@@ -11,3 +11,8 @@ CREATE TABLE origins (
 ALTER TABLE clicks REPLICA IDENTITY FULL;
 ALTER TABLE tallies REPLICA IDENTITY FULL;
 ALTER TABLE notices REPLICA IDENTITY FULL;
+
+-- The floor of the sequence, which rises with the clock: where it stood, and when.
+ALTER TABLE shorten
+    ADD floor_number bigint NOT NULL DEFAULT 0,
+    ADD floor_time   timestamptz NOT NULL DEFAULT 'epoch';

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"math/rand/v2"
+	"time"
+)
+
+// floorTick is the time in which a Floor rises by one number. A century of that
+// takes 50.5 of the 56.8 billion codes of six characters.
+const floorTick = time.Second / 16
+
+// longestPause is the most ticks, a little over two years, that a Floor takes a
+// clock's word for. A clock that is decades off would use up the short codes.
+const longestPause = 1 << 30
+
+// A Floor keeps data that was put back to an earlier state from giving out a
+// code again. It rises with the clock, and a process lifts the sequence to it
+// before its first new link. An old copy of the data has the same floor as the
+// data that it replaces, and so starts above the numbers that were lost, unless
+// those were given out faster than the floor rises.
+//
+// Data from before there were floors has one from 1970.
+type Floor struct {
+	Number uint64    // where the floor stood
+	Time   time.Time // and when
+}
+
+// ticksUntil counts whole ticks since 1970, so that all processes agree on where one ends.
+func (f Floor) ticksUntil(now time.Time) int64 { return tickOf(now) - tickOf(f.Time) }
+
+func tickOf(t time.Time) int64 { return t.UnixMicro() / floorTick.Microseconds() }
+
+// Lift returns the number after which new links go on, if last is the last that
+// the data knows to be given out. Where the clock cannot be believed, a random
+// jump stands in for it.
+func (f Floor) Lift(codes Codes, last uint64, now time.Time) uint64 {
+	elapsed := f.ticksUntil(now)
+	switch {
+	case codes.Length == 0: // Plain codes are chosen for being short.
+		return last
+	case elapsed < 0: // A machine with no clock may come here at every start, so the jump is small.
+		return last + rand.Uint64N(1<<20)
+	case elapsed > longestPause:
+		return last + codes.RandomJump()
+	}
+	return max(last+1, f.Number+uint64(elapsed)) - 1
+}
+
+// Follow returns the floor to store once the numbers up to last are given out.
+// A floor that the sequence has overtaken goes on from there, so that it still
+// protects what comes after a large import.
+func (f Floor) Follow(last uint64, now time.Time) Floor {
+	elapsed := f.ticksUntil(now)
+	if elapsed < 0 || elapsed > longestPause || f.Number+uint64(elapsed) < last {
+		return Floor{last, now}
+	}
+	return f
+}
+
+// RandomJump moves the sequence of a backup far past the numbers that the
+// original may have given out, and to another place than any other copy's.
+func (c Codes) RandomJump() uint64 {
+	const least = 1 << 28
+	if c.Length == 0 {
+		return least + rand.Uint64N(1<<33)
+	}
+	return least + rand.Uint64N(least) // The floor needs most of the short codes.
+}
