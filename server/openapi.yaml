@@ -550,8 +550,12 @@ components:
     ImportReport:
       type: object
       additionalProperties: false
-      required: [format, dry_run, created, unchanged, failed, problems, done]
+      required: [format, dry_run, created, unchanged, failed, problems, warned, warnings, unused_columns, done]
       properties:
+        program: {type: string, description: "The shortener that wrote the file, if that shows"}
+        warned: {type: integer, description: The number of warnings}
+        warnings: {type: array, description: "About rows that came in, but not whole", items: {$ref: "#/components/schemas/RowProblem"}}
+        unused_columns: {type: array, items: {$ref: "#/components/schemas/UnusedColumn"}}
         format: {type: string}
         dry_run: {type: boolean}
         created: {type: integer}
@@ -568,6 +572,23 @@ components:
         line: {type: integer}
         code: {type: string}
         reason: {type: string}
+        cause: {type: string, description: The message without its advice}
+        advice: {type: array, items: {$ref: "#/components/schemas/Advice"}}
+    UnusedColumn:
+      type: object
+      additionalProperties: false
+      required: [name, rows]
+      properties:
+        name: {type: string}
+        rows: {type: integer, description: That had a value in it}
+    Advice:
+      type: object
+      additionalProperties: false
+      required: [goal, option, value]
+      properties:
+        goal: {type: string}
+        option: {type: string}
+        value: {type: string}
     Problem:
       type: object
       additionalProperties: false
@@ -577,3 +598,5 @@ components:
         status: {type: integer}
         detail: {type: string}
         field: {type: string}
+        cause: {type: string, description: The message without its advice}
+        advice: {type: array, items: {$ref: "#/components/schemas/Advice"}}
