@@ -15,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -146,6 +147,7 @@ func (v visitor) dial(ctx context.Context, network, address string) (net.Conn, e
 func (v visitor) handshake(address, name string) (*x509.Certificate, error) {
 	tcp, err := v.dial(v.t.Context(), "tcp", address)
 	must(v.t, err)
+	must(v.t, tcp.SetDeadline(time.Now().Add(time.Minute)))
 	conn := tls.Client(tcp, &tls.Config{RootCAs: v.roots, ServerName: name})
 	defer conn.Close()
 	if err := conn.Handshake(); err != nil {
@@ -169,6 +171,13 @@ type answer struct {
 // send makes a request, with headers written as "Name: value".
 func (v visitor) send(method, url, body string, headers ...string) answer {
 	v.t.Helper()
+	a, err := v.try(method, url, body, headers...)
+	must(v.t, err)
+	return a
+}
+
+// try is send for a request whose connection may fail.
+func (v visitor) try(method, url, body string, headers ...string) (answer, error) {
 	request, err := http.NewRequest(method, url, strings.NewReader(body))
 	must(v.t, err)
 	request.Header.Set("User-Agent", testbed.BrowserAgent)
@@ -180,11 +189,12 @@ func (v visitor) send(method, url, body string, headers ...string) answer {
 	client.Transport = &http.Transport{DialContext: v.dial, TLSClientConfig: &tls.Config{RootCAs: v.roots}, ForceAttemptHTTP2: true}
 	defer client.CloseIdleConnections()
 	response, err := client.Do(request)
-	must(v.t, err)
+	if err != nil {
+		return answer{}, err
+	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	must(v.t, err)
-	return answer{response.StatusCode, response.Proto, response.Header.Get("Location"), string(text)}
+	return answer{response.StatusCode, response.Proto, response.Header.Get("Location"), string(text)}, err
 }
 
 func (v visitor) get(url string, headers ...string) answer {

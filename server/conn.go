@@ -1,64 +1,205 @@
 package server
 
 import (
-	"errors"
+	"context"
+	"math"
 	"net"
-	"os"
-	"sync/atomic"
+	"sync"
 	"time"
 )
 
-// A conn hides the TCPConn's ReadFrom, which would go past its deadlines.
+// never is the expiry of a connection whose requests have deadlines of their own.
+const never = time.Duration(math.MaxInt64)
+
+// A conn is a client's connection. It knows when it times out and how much
+// memory it may be holding, and leaves it to its ConnTable to act on both.
 type conn struct {
-	net.Conn
-	reading, writing deadline
-	listener         *listener
-	active           atomic.Uint64 // when something last arrived or left
+	net.Conn // tcp, or TLS on top of it
+	tcp      *net.TCPConn
+	table    *ConnTable
+	ctx      context.Context // ends when the table closes the connection
+	cancel   context.CancelFunc
+
+	mu       sync.Mutex    // guards the rest
+	since    time.Duration // when the present wait or request began, on the table's clock
+	heard    time.Duration // when something last arrived
+	pausedAt time.Duration // when a wait for memory began, or 0
+	expires  time.Duration
+	idle     bool // nothing has arrived since the last answer
+	requests int  // handlers that are running
+	trusted  bool
+	closed   bool // net/http is done with it, though handlers may still run
+	meter    meter
+	charged  int // this connection's share of the table's memory
 }
 
-func (c *conn) touch() {
-	if now := c.listener.accepted.Load(); c.active.Load() != now {
-		c.active.Store(now)
+// Read charges for what has arrived before net/http gets to parse it.
+func (c *conn) Read(b []byte) (int, error) {
+	n, err := c.Conn.Read(b)
+	if n == 0 {
+		return 0, err
 	}
-}
-
-func (c *conn) Read(b []byte) (n int, err error) {
-	if len(b) == 1 {
-		c.reading.linger()
+	c.mu.Lock()
+	c.meter.addPlaintext(b[:n], c.requests > 0)
+	c.heard = c.table.now()
+	// In HTTP/2, what arrives may be a mere ping.
+	if c.idle && !c.meter.isHTTP2() {
+		c.idle = false
+		c.since, c.expires = c.heard, c.heard+c.table.limits.header
 	}
-	for again := true; again; again = c.reading.leave(err) {
-		if !c.reading.enter() {
-			return 0, os.ErrDeadlineExceeded
-		}
-		n, err = c.Conn.Read(b)
+	if !c.unlockWhenAffordable() {
+		return 0, net.ErrClosed
 	}
-	c.touch()
 	return n, err
 }
 
-func (c *conn) Write(b []byte) (written int, err error) {
-	c.touch()
-	for again := true; again; again = c.writing.leave(err) {
-		if !c.writing.enter() {
-			return written, os.ErrDeadlineExceeded
-		}
-		var n int
-		n, err = c.Conn.Write(b[written:])
-		written += n
-	}
-	return written, err
+// CloseWrite lets net/http deliver a refusal to a client that is still sending.
+func (c *conn) CloseWrite() error {
+	return c.Conn.(interface{ CloseWrite() error }).CloseWrite()
 }
 
-func (c *conn) SetReadDeadline(t time.Time) error  { return c.reading.set(t) }
-func (c *conn) SetWriteDeadline(t time.Time) error { return c.writing.set(t) }
-func (c *conn) SetDeadline(t time.Time) error      { return errors.Join(c.reading.set(t), c.writing.set(t)) }
-
-// CloseWrite lets net/http deliver a refusal to a client that is still sending.
-func (c *conn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
-
 func (c *conn) Close() error {
-	c.listener.mu.Lock()
-	delete(c.listener.open, c)
-	c.listener.mu.Unlock()
-	return c.Conn.Close()
+	err := c.Conn.Close()
+	c.table.remove(c)
+	c.mu.Lock()
+	defer c.unlock()
+	c.closed = true
+	return err
+}
+
+// abort closes the connection without waiting to say goodbye in TLS. Its memory
+// counts until net/http and the handlers have noticed.
+func (c *conn) abort() {
+	c.cancel()
+	c.tcp.Close()
+	c.table.remove(c)
+}
+
+func (c *conn) beginRequest(cost int) {
+	c.mu.Lock()
+	defer c.unlock()
+	c.idle = false
+	c.requests++
+	c.meter.beginStream(cost)
+	if c.requests == 1 {
+		c.startTimeout(c.table.limits.transfer)
+	}
+	if c.meter.isHTTP2() {
+		c.expires = never
+	}
+}
+
+func (c *conn) endRequest(cost int) {
+	c.mu.Lock()
+	defer c.unlock()
+	c.requests--
+	c.meter.endStream(cost)
+	if c.requests > 0 {
+		return
+	}
+	// The end of the answer has yet to be sent.
+	if c.meter.isHTTP2() {
+		c.startTimeout(c.table.limits.idle)
+	} else if c.expires == never {
+		c.startTimeout(c.table.limits.transfer)
+	}
+	if c.idle {
+		c.forgetRequests()
+	}
+}
+
+// becomeIdle is called when all answers are sent. In HTTP/2, the handler of a
+// request that the client has cancelled may still be running.
+func (c *conn) becomeIdle() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.idle = true
+	if c.requests == 0 {
+		c.startTimeout(c.table.limits.idle)
+		c.forgetRequests()
+	}
+}
+
+func (c *conn) forgetRequests() {
+	c.trusted = false
+	c.meter.forgetRequests()
+}
+
+func (c *conn) trust() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.trusted = true
+}
+
+// suspendTimeout is for a wait that is the server's doing, or that has a deadline of its own.
+func (c *conn) suspendTimeout() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.expires = never
+}
+
+// awaitHeader gives the client the time for a request's header, or for a step of the TLS handshake.
+func (c *conn) awaitHeader() {
+	c.mu.Lock()
+	defer c.unlock()
+	c.startTimeout(c.table.limits.header)
+}
+
+func (c *conn) startTimeout(timeout time.Duration) {
+	c.since = c.table.now()
+	c.expires = c.since + timeout
+}
+
+// burden ranks the connections to close when room is short: memory, times how
+// long it has been held. Time counts tenfold while the client is silent, which
+// spares a large request that keeps arriving. It needs c.mu.
+func (c *conn) burden(now time.Duration) float64 {
+	const headStart = 50 * time.Millisecond // so that size counts even among the newest
+	if c.pausedAt != 0 {
+		now = max(c.pausedAt, c.since)
+	}
+	age, silence := now-c.since, now-max(c.since, c.heard)
+	// Each request in HTTP/2 is taken for the largest until its handler starts, so the first is excused.
+	memory := c.charged - unpackedCost*min(c.meter.frames.wholeBlocks, 1)
+	return float64(memory) * (headStart + age + 9*silence).Seconds()
+}
+
+// unlock brings the table's sum of memory up to date, and releases c.mu.
+func (c *conn) unlock() {
+	cost := 0
+	gone := c.closed && c.requests == 0
+	if !gone && !c.trusted {
+		cost = c.meter.total()
+	}
+	if cost != c.charged {
+		c.table.memory.Add(int64(cost - c.charged))
+		c.charged = cost
+	}
+	c.mu.Unlock()
+}
+
+// unlockWhenAffordable unlocks, and then waits until the table is within its
+// memory. It reports false if the table has closed this connection.
+func (c *conn) unlockWhenAffordable() bool {
+	trusted := c.trusted
+	c.unlock()
+	if !trusted && c.table.overBudget() {
+		c.waitForMemory()
+	}
+	return c.ctx.Err() == nil
+}
+
+// waitForMemory stops the connection's age meanwhile, since the wait is not the client's doing.
+func (c *conn) waitForMemory() {
+	c.mu.Lock()
+	c.pausedAt = c.table.now()
+	c.mu.Unlock()
+
+	c.table.awaitMemory(c.ctx)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.heard = c.table.now()
+	c.since = min(c.since+c.heard-c.pausedAt, c.heard)
+	c.pausedAt = 0
 }

@@ -3,10 +3,7 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -17,7 +14,6 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/net/nettest"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -28,58 +24,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func TestQuietConnectionsMakeRoom(t *testing.T) {
-	l := must(Listen("127.0.0.1:0")).(*listener)
-	defer l.Close()
-	l.limit = 3
-	var clients, accepted []net.Conn
-	for range 5 {
-		client := must(net.Dial("tcp", l.Addr().String()))
-		defer client.Close()
-		clients, accepted = append(clients, client), append(accepted, must(l.Accept()))
-		must(accepted[0].Write([]byte("x"))) // The first stays busy.
-	}
-	var open []bool
-	for i, conn := range accepted {
-		_, _ = conn.Write([]byte("x"))
-		_, err := clients[i].Read(make([]byte, 1))
-		open = append(open, !errors.Is(err, io.EOF))
-	}
-	if diff := cmp.Diff([]bool{true, false, false, true, true}, open); diff != "" {
-		t.Error(diff)
-	}
-}
-
-func TestConnectionsKeepTheirDeadlines(t *testing.T) {
-	nettest.TestConn(t, func() (net.Conn, net.Conn, func(), error) {
-		l := must(Listen("127.0.0.1:0"))
-		defer l.Close()
-		client, ours := must(net.Dial("tcp", l.Addr().String())), must(l.Accept())
-		// A deadline that is no longer wanted stays armed, and must do no harm.
-		must(0, ours.SetDeadline(time.Now().Add(20*time.Millisecond)))
-		ours.(*conn).reading.enter()
-		ours.(*conn).reading.leave(nil)
-		ours.(*conn).writing.enter()
-		ours.(*conn).writing.leave(nil)
-		return ours, client, func() { ours.Close(); client.Close() }, ours.SetDeadline(time.Time{})
-	})
-}
-
-func TestSlowClientsAreCutOff(t *testing.T) {
-	l := must(Listen("127.0.0.1:0"))
-	s := (&Server{}).HTTPServer(http.NotFoundHandler())
-	s.ReadHeaderTimeout = 50 * time.Millisecond
-	go func() { _ = s.Serve(l) }()
-	defer s.Close()
-	client := must(net.Dial("tcp", l.Addr().String()))
-	defer client.Close()
-	must(io.WriteString(client, "GET / HTTP/1.1\r\nHost: a\r\n\r\nGET / HTTP/1.1\r\nHost:"))
-	must(0, client.SetDeadline(time.Now().Add(transferTimeout/2)))
-	if _, err := io.ReadAll(client); err != nil {
-		t.Errorf("the connection stayed open: %v", err)
-	}
 }
 
 func TestFloodOfPasswordsIsTurnedAway(t *testing.T) {
@@ -155,34 +99,4 @@ func FuzzCreateBody(f *testing.F) {
 			t.Fatalf("as typed, %q became %q", text, typed.URL.Value)
 		}
 	})
-}
-
-func TestHandlerLearnsThatItsClientLeft(t *testing.T) {
-	l, err := Listen("127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	waiting, left := make(chan struct{}), make(chan struct{})
-	s := &http.Server{ReadTimeout: transferTimeout, Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		time.Sleep(time.Millisecond) // so that net/http starts to watch the connection
-		if r.URL.Path == "/wait" {
-			close(waiting)
-			<-r.Context().Done()
-			close(left)
-		}
-	})}
-	go func() { _ = s.Serve(l) }()
-	defer s.Close()
-	client, err := net.Dial("tcp", l.Addr().String())
-	if err != nil {
-		t.Fatal(err)
-	}
-	fmt.Fprint(client, "GET / HTTP/1.1\r\nHost: a\r\n\r\nGET /wait HTTP/1.1\r\nHost: a\r\n\r\n")
-	<-waiting
-	client.Close()
-	select {
-	case <-left:
-	case <-time.After(transferTimeout / 2):
-		t.Error("the request's context did not end")
-	}
 }

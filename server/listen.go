@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
+	"log"
 	"net"
 	"net/http"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -18,72 +18,107 @@ const (
 	maxConnections  = 2048
 )
 
-// HTTPServer returns an http.Server with every time-out set.
-func (s *Server) HTTPServer(handler http.Handler) *http.Server {
-	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       transferTimeout,
-		WriteTimeout:      transferTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeader,
-		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: 100, WriteByteTimeout: transferTimeout},
-		ErrorLog:          s.errorLog(),
-	}
-	if s.config.Local {
-		server.ConnContext = markPeer
-	}
-	return server
+// A Listener is a TCP port whose connections count towards the limits of a ConnTable.
+type Listener struct {
+	*net.TCPListener
+	table *ConnTable
+
+	// These are set on a port that speaks TLS.
+	tlsConfig *tls.Config
+	errorLog  *log.Logger
 }
 
-// Listen opens a TCP port that slow and idle clients cannot fill: at the limit,
-// a new connection takes the place of one that has been quiet for long.
-func Listen(address string) (net.Listener, error) {
+// Listen opens a port. Serve it with an http.Server from Server.HTTPServer.
+func (t *ConnTable) Listen(address string) (*Listener, error) {
 	// The time-outs find dead peers, so keep-alive probes would only cost system calls.
 	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	return &listener{TCPListener: l.(*net.TCPListener), limit: maxConnections, open: map[*conn]struct{}{}}, nil
+	return &Listener{TCPListener: l.(*net.TCPListener), table: t}, nil
 }
 
-type listener struct {
-	*net.TCPListener
-	limit    int
-	accepted atomic.Uint64 // serves as a clock
-
-	mu   sync.Mutex // guards open
-	open map[*conn]struct{}
-}
-
-func (l *listener) Accept() (net.Conn, error) {
+// Accept returns the next connection, and closes others if it needs their room.
+func (l *Listener) Accept() (net.Conn, error) {
 	tcp, err := l.AcceptTCP()
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{Conn: tcp, listener: l, reading: deadline{arm: tcp.SetReadDeadline}, writing: deadline{arm: tcp.SetWriteDeadline}}
-	c.active.Store(l.accepted.Add(1))
-	if quietest := l.admit(c); quietest != nil {
-		quietest.Close()
+	c := &conn{Conn: tcp, tcp: tcp, table: l.table}
+	c.ctx, c.cancel = context.WithCancel(context.Background())
+	if l.tlsConfig != nil {
+		c.startTLS(l.tlsConfig, l.errorLog)
 	}
+	l.table.add(c)
 	return c, nil
 }
 
-// admit returns a connection to close if there are too many.
-func (l *listener) admit(c *conn) (quietest *conn) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.open) >= l.limit {
-		sample := 64
-		for other := range l.open {
-			if quietest == nil || other.active.Load() < quietest.active.Load() {
-				quietest = other
+// HTTPServer returns an http.Server that tells the connections of a Listener
+// what they are doing, so that their ConnTable can time them out. The server's
+// own time-outs stay unset, since they would move several timers for each redirect.
+func (s *Server) HTTPServer(handler http.Handler) *http.Server {
+	const smallestFrameLimit = 16 << 10
+	return &http.Server{
+		Handler:        trackRequests(handler),
+		MaxHeaderBytes: maxHeader,
+		HTTP2: &http.HTTP2Config{
+			MaxConcurrentStreams: 100,
+			MaxReadFrameSize:     smallestFrameLimit, // Each connection keeps a buffer of this size.
+			WriteByteTimeout:     transferTimeout,
+		},
+		ErrorLog: s.errorLog(),
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			if s.config.Local {
+				ctx = markPeer(ctx, c)
 			}
-			if sample--; sample == 0 {
-				break
+			return context.WithValue(ctx, connKey{}, c)
+		},
+		ConnState: func(accepted net.Conn, state http.ConnState) {
+			if c, ok := accepted.(*conn); ok && state == http.StateIdle {
+				c.becomeIdle()
 			}
-		}
+		},
 	}
-	l.open[c] = struct{}{}
-	return quietest
+}
+
+type connKey struct{}
+
+// connOf returns the connection of a request, if that came through a Listener.
+func connOf(r *http.Request) (*conn, bool) {
+	c, ok := r.Context().Value(connKey{}).(*conn)
+	return c, ok
+}
+
+func trackRequests(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c, ok := connOf(r)
+		if !ok {
+			next.ServeHTTP(w, r)
+			return
+		}
+		cost := 0
+		if r.ProtoMajor == 2 {
+			// Requests share the connection, so each needs a deadline and an account of its own.
+			setDeadlines(w, time.Now().Add(c.table.limits.transfer))
+			cost = streamCost(r)
+		}
+		c.beginRequest(cost)
+		defer c.endRequest(cost)
+		next.ServeHTTP(w, r)
+	})
+}
+
+func setDeadlines(w http.ResponseWriter, deadline time.Time) {
+	control := http.NewResponseController(w)
+	// These fail only if the connection is closed, which the next read or write reports.
+	_ = control.SetReadDeadline(deadline)
+	_ = control.SetWriteDeadline(deadline)
+}
+
+// Trust says that a request comes from a key holder. Until it is answered, its
+// connection is neither charged for what it sends nor closed to make room.
+func Trust(r *http.Request) {
+	if c, ok := connOf(r); ok {
+		c.trust()
+	}
 }

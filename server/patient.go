@@ -15,11 +15,12 @@ type Patient struct {
 
 // NewPatient wraps a response, and the body of its request.
 func NewPatient(w http.ResponseWriter, r *http.Request) Patient {
-	p := Patient{w, r.Body}
 	// Work on the server may take long, and each transfer sets its own limit.
-	_ = p.control().SetReadDeadline(time.Time{})
-	_ = p.control().SetWriteDeadline(time.Time{})
-	return p
+	if c, ok := connOf(r); ok {
+		c.suspendTimeout()
+	}
+	setDeadlines(w, time.Time{})
+	return Patient{w, r.Body}
 }
 
 func (p Patient) control() *http.ResponseController { return http.NewResponseController(p.w) }
@@ -46,7 +47,4 @@ func (p Patient) Write(b []byte) (int, error) {
 }
 
 // Done puts a time-out back on what remains of the exchange.
-func (p Patient) Done() {
-	_ = p.control().SetReadDeadline(time.Now().Add(transferTimeout))
-	_ = p.control().SetWriteDeadline(time.Now().Add(transferTimeout))
-}
+func (p Patient) Done() { setDeadlines(p.w, time.Now().Add(transferTimeout)) }

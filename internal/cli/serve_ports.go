@@ -12,17 +12,19 @@ import (
 
 // ports are what a server listens on. With --domain, main speaks TLS.
 type ports struct {
-	main, plain, socket net.Listener
+	main, plain *server.Listener
+	socket      net.Listener
 }
 
 func (f *serveFlags) openPorts() (p *ports, err error) {
 	p = new(ports)
+	table := server.NewConnTable()
 	if len(f.domains) == 0 {
-		p.main, err = listen("listen", f.listen)
+		p.main, err = listen(table, "listen", f.listen)
 		return p, err
 	}
-	if p.main, err = listen("https-listen", f.httpsListen); err == nil {
-		p.plain, err = listen("http-listen", f.httpListen)
+	if p.main, err = listen(table, "https-listen", f.httpsListen); err == nil {
+		p.plain, err = listen(table, "http-listen", f.httpListen)
 	}
 	if err != nil {
 		p.close()
@@ -30,11 +32,11 @@ func (f *serveFlags) openPorts() (p *ports, err error) {
 	return p, err
 }
 
-func listen(flag, address string) (net.Listener, error) {
+func listen(table *server.ConnTable, flag, address string) (*server.Listener, error) {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return nil, fmt.Errorf("--%s takes an address such as 127.0.0.1:8080 or :8080, not %q", flag, address)
 	}
-	l, err := server.Listen(address)
+	l, err := table.Listen(address)
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return nil, fmt.Errorf("no right to listen on %s; use the systemd unit, or run "+
@@ -48,9 +50,12 @@ func listen(flag, address string) (net.Listener, error) {
 }
 
 func (p *ports) close() {
-	for _, l := range []net.Listener{p.main, p.plain, p.socket} {
+	for _, l := range []*server.Listener{p.main, p.plain} {
 		if l != nil {
 			l.Close()
 		}
+	}
+	if p.socket != nil {
+		p.socket.Close()
 	}
 }

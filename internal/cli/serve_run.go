@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
@@ -28,14 +27,16 @@ func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, star
 	servers := map[*http.Server]net.Listener{main: p.main}
 	rereads := []func() error{srv.ReadBlocklist}
 	if p.plain != nil {
-		plain := srv.HTTPServer(handler.PlainHTTP())
-		servers[plain] = p.plain
+		plain := handler.PlainHTTP()
 		if own := &f.certificate; own.certFile == "" {
 			certificates := srv.Certificates(f.acmeDirectory, f.acmeEmail)
-			main.TLSConfig, plain.Handler = certificates.TLSConfig(), certificates.HTTPHandler(plain.Handler)
+			p.main.UseTLS(main, certificates.GetCertificate)
+			plain = certificates.HTTPHandler(plain)
 		} else {
-			main.TLSConfig, rereads = &tls.Config{GetCertificate: own.get}, append(rereads, own.read)
+			p.main.UseTLS(main, own.get)
+			rereads = append(rereads, own.read)
 		}
+		servers[srv.HTTPServer(plain)] = p.plain
 	}
 	if p.socket != nil {
 		servers[ownerServer(handler)] = p.socket
@@ -66,12 +67,8 @@ func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, star
 	return tasks.Wait()
 }
 
-func serveOn(s *http.Server, l net.Listener) (err error) {
-	if s.TLSConfig != nil {
-		err = s.ServeTLS(l, "", "")
-	} else {
-		err = s.Serve(l)
-	}
+func serveOn(s *http.Server, l net.Listener) error {
+	err := s.Serve(l)
 	if errors.Is(err, http.ErrServerClosed) {
 		return nil
 	}

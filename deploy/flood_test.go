@@ -1,0 +1,193 @@
+//go:build linux
+
+package deploy_test
+
+import (
+	"bytes"
+	"crypto/tls"
+	"flag"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"golang.org/x/net/http2"
+	"golang.org/x/net/http2/hpack"
+
+	"shorten/internal/testbed"
+	"shorten/store/postgres/pgtest"
+)
+
+var floodClients = flag.Int("clients", 600, "how many clients each flood has")
+
+// A flood is what each of many clients sends before it stalls.
+type flood struct {
+	protocol string // "" on the plain port, "tcp" for no handshake on the secure one, or what TLS negotiates
+	text     []byte
+}
+
+// send returns once every client has sent its text or was cut off. They stay until the test ends.
+func (f flood) send(s site, clients int) {
+	address := s.secure
+	if f.protocol == "" {
+		address = s.plain
+	}
+	var sending sync.WaitGroup
+	handshakes := make(chan struct{}, 64)
+	for range clients {
+		handshakes <- struct{}{}
+		tcp, err := net.Dial("tcp", address)
+		must(s.t, err)
+		s.t.Cleanup(func() { tcp.Close() })
+		must(s.t, tcp.SetDeadline(time.Now().Add(time.Minute)))
+		sending.Go(func() {
+			conn := tcp
+			if f.protocol != "" && f.protocol != "tcp" {
+				secure := tls.Client(tcp, &tls.Config{
+					InsecureSkipVerify: true, NextProtos: []string{f.protocol}, CurvePreferences: []tls.CurveID{tls.X25519},
+				})
+				_ = secure.Handshake() // The server may cut off any of these clients.
+				conn = secure
+			}
+			<-handshakes
+			_, _ = conn.Write(f.text)
+		})
+	}
+	sending.Wait()
+}
+
+func post(target, contentType, body string, missing int) []byte {
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s",
+		target, host, contentType, len(body)+missing, body)
+}
+
+// numbered repeats a format with each number up to count.
+func numbered(format string, count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
+// streams returns the start of an HTTP/2 connection with requests that never end.
+func streams(count int, header hpack.HeaderField, repeats int, endHeaders bool, body string) []byte {
+	const frameSize = 16 << 10
+	text, block := bytes.NewBufferString(http2.ClientPreface), new(bytes.Buffer)
+	frames, encoder := http2.NewFramer(text, nil), hpack.NewEncoder(block)
+	_ = frames.WriteSettings() // A buffer takes every write.
+	for i := range count {
+		id := uint32(2*i + 1)
+		block.Reset()
+		for _, field := range [][2]string{
+			{":method", "POST"}, {":scheme", "https"}, {":authority", host}, {":path", "/-/login"}, {"content-type", formType},
+		} {
+			_ = encoder.WriteField(hpack.HeaderField{Name: field[0], Value: field[1]})
+		}
+		for range repeats {
+			_ = encoder.WriteField(header)
+		}
+		_ = frames.WriteHeaders(http2.HeadersFrameParam{StreamID: id, BlockFragment: block.Bytes(), EndHeaders: endHeaders})
+		for rest := bytes.NewBufferString(body); rest.Len() > 0; {
+			_ = frames.WriteData(id, false, rest.Next(frameSize))
+		}
+	}
+	return text.Bytes()
+}
+
+const formType = "application/x-www-form-urlencoded"
+
+func floods() map[string]flood {
+	const get = "GET /page HTTP/1.1\r\nHost: " + host + "\r\n"
+	large := strings.Repeat("a", 250_000)
+	tiny, cookie := hpack.HeaderField{Name: "a"}, hpack.HeaderField{Name: "cookie", Value: large[:3800]}
+	// This ClientHello announces 65,000 bytes, and brings three records of 16,000.
+	record := "\x16\x03\x01\x3e\x80"
+	hello := record + "\x01\x00\xfd\xe8" + large[:15_996] + strings.Repeat(record+large[:16_000], 3)
+	return map[string]flood{
+		"a huge header":        {"", []byte(get + "A: " + large[:120_000])},
+		"tiny headers":         {"", []byte(get + numbered("%x:\n", 20_000))},
+		"pipelined headers":    {"", []byte(get + "\r\n" + get + numbered("%x:\n", 800))},
+		"a huge handshake":     {"tcp", []byte(hello)},
+		"login":                {"http/1.1", post("/-/login", formType, large, 1)},
+		"fields in a query":    {"http/1.1", post("/-/login?"+numbered("%x&", 9000), formType, "", 1)},
+		"multipart to YOURLS":  {"http/1.1", post("/yourls-api.php", "multipart/form-data; boundary=b", numbered("--b\r\nContent-Disposition: form-data; name=%d\r\n\r\n"+large[:200]+"\r\n", 900), 1)},
+		"rules at a gate":      {"http/1.1", post("/locked", "application/json", `{"rules":[{}`+strings.Repeat(",{}", 20_000)+"]}", 0)},
+		"a stranger's batch":   {"http/1.1", post("/api/v1/batch", "application/json", `{"links":[{}`+strings.Repeat(",{}", 40_000)+"]}", 0)},
+		"idle HTTP2":           {"h2", streams(0, tiny, 0, true, "")},
+		"bodies in HTTP2":      {"h2", streams(1, tiny, 0, true, large)},
+		"streams in HTTP2":     {"h2", streams(100, tiny, 0, true, "")},
+		"open header in HTTP2": {"h2", streams(1, tiny, 3800, false, "")},
+		"cookies in HTTP2":     {"h2", streams(100, cookie, 32, true, "")},
+	}
+}
+
+// peakMemory returns the most that a process has had resident, in MB.
+func peakMemory(t *testing.T, pid int) (megabytes int) {
+	_, rest, _ := strings.Cut(read(t, fmt.Sprintf("/proc/%d/status", pid)), "VmHWM:")
+	var kibibytes int
+	_, err := fmt.Sscan(rest, &kibibytes)
+	must(t, err)
+	return kibibytes * 1024 / 1e6
+}
+
+// expectService checks that visitors, key holders and commands are served, with the longest URL.
+func (s site) expectService(v visitor, key string) {
+	secure, plain := "https://"+host+":"+portOf(s.secure), "http://"+host+":"+portOf(s.plain)
+	longest := "https://example.com/" + strings.Repeat("=", 32<<10-len("https://example.com/"))
+	// On a busy machine, this test may itself stall in the middle of so large a request.
+	testbed.Eventually(s.t, "the longest URL gets through", func() bool {
+		_, err := v.try(http.MethodGet, secure+"/yourls-api.php?action=shorturl&keyword=long&signature="+key+"&url="+url.QueryEscape(longest), "")
+		return err == nil
+	})
+	for _, origin := range []string{secure, plain} {
+		expect(s.t, "a visit to "+origin, v.get(origin+"/long").Location == longest, true)
+	}
+	s.run("add", "https://example.com/by-command")
+}
+
+func TestFloods(t *testing.T) {
+	program := testbed.Build(t)
+	for name, f := range floods() {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, program)
+			server, v := s.startOwn("--public")
+			s.run("add", "https://example.com/page", "--slug", "locked", "--password", "open sesame")
+			key := s.run("key", "add", "test", "--role", "admin")
+			f.send(s, *floodClients)
+			s.expectService(v, key)
+			peak := peakMemory(t, server.cmd.Process.Pid)
+			t.Logf("the peak was %d MB", peak)
+			if peak > 128 {
+				t.Error("that is over 128 MB")
+			}
+		})
+	}
+}
+
+func TestFewOpenFiles(t *testing.T) {
+	program := testbed.Build(t)
+	for _, engine := range []string{"file", "PostgreSQL"} {
+		t.Run(engine, func(t *testing.T) {
+			s := newSite(t, program)
+			flags, roots := s.ownFlags()
+			if engine == "PostgreSQL" {
+				s.db = pgtest.New(t).Database(t)
+				flags = append(flags, "--db", s.db)
+			}
+			limited := exec.Command("sh", append([]string{"-c", `ulimit -n 1024 && exec "$@"`, "sh", string(program)}, flags...)...)
+			limited.Env = program.Command().Env
+			server := start(t, limited, "listening")
+			key := s.run("key", "add", "test", "--role", "admin")
+			flood{protocol: "tcp"}.send(s, 1100)
+			flood{text: []byte("GET /-/health HTTP/1.1\r\nHost: a\r\n\r\n")}.send(s, 1100)
+			s.expectService(newVisitor(t, roots), key)
+			expect(t, "the log speaks of open files", strings.Contains(server.log(), "too many open files"), false)
+		})
+	}
+}
