@@ -1,11 +1,14 @@
 package deploy_test
 
 import (
+	"errors"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -50,6 +53,8 @@ func TestACME(t *testing.T) {
 		"through port 80":    testHTTPChallenge,
 		"renewal":            testRenewal,
 		"a failed challenge": testFailedChallenge,
+		"wrong DNS":          testWrongDNS,
+		"a rate limit":       testRateLimit,
 		"a slow authority":   testSlowAuthority,
 		"a broken authority": testBrokenAuthority,
 	} {
@@ -130,7 +135,7 @@ func testRenewal(t *testing.T, s site) {
 		return err == nil && next.NotAfter.After(first.NotAfter)
 	})
 
-	refuse := func(w http.ResponseWriter) bool {
+	refuse := func(w http.ResponseWriter, _ *http.Request) bool {
 		w.Header().Set("Content-Type", "application/problem+json")
 		w.WriteHeader(http.StatusForbidden)
 		_, _ = io.WriteString(w, `{"type": "urn:ietf:params:acme:error:unauthorized", "detail": "the account is paused"}`)
@@ -152,10 +157,55 @@ func testFailedChallenge(t *testing.T, s site) {
 	}
 }
 
+func testWrongDNS(t *testing.T, s site) {
+	closed := testbed.FreeAddress(t)
+	a := newAuthority(t, closed, closed, ninetyDays)
+	// Each order is one failed validation, and a restart makes autocert try at once.
+	for _, orders := range []int32{2, 4, 4, 4} {
+		server := s.startWith(a)
+		_, _ = newVisitor(t, a.roots).handshake(s.secure, host)
+		server.await("the next order waits until")
+		server.stop()
+		expect(t, "orders", a.orders.Load(), orders)
+	}
+	s.startWith(a, "--domain", "other.example.com")
+	_, _ = newVisitor(t, a.roots).handshake(s.secure, "other.example.com")
+	expect(t, "orders, with those of another host", a.orders.Load(), 6)
+}
+
+func testRateLimit(t *testing.T, s site) {
+	// The limit strikes the directory, a new account or the order.
+	for _, path := range []string{"/dir", "/sign-me-up", "/order-plz"} {
+		a := newAuthority(t, s.plain, s.secure, ninetyDays)
+		var refusals atomic.Int32
+		limit := func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path != path {
+				return false
+			}
+			refusals.Add(1)
+			w.Header().Set("Retry-After", "3600")
+			w.WriteHeader(http.StatusTooManyRequests)
+			_, _ = io.WriteString(w, `{"type": "urn:ietf:params:acme:error:rateLimited", "detail": "too many of these", "status": 429}`)
+			return true
+		}
+		a.intercept.Store(&limit)
+		for _, logged := range []string{"too many of these", "asked for a pause until"} {
+			server := s.startWith(a)
+			if _, err := newVisitor(t, a.roots).handshake(s.secure, host); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+				t.Fatalf("%s: the handshake ended with %v", path, err)
+			}
+			server.await(logged)
+			server.stop()
+		}
+		expect(t, "requests for "+path, refusals.Load(), 1)
+	}
+}
+
 func testBrokenAuthority(t *testing.T, s site) {
-	for logged, fail := range map[string]func(http.ResponseWriter) bool{
-		"404 Not Found":     func(w http.ResponseWriter) bool { w.WriteHeader(http.StatusNotFound); return true },
-		"cannot be reached": func(http.ResponseWriter) bool { panic(http.ErrAbortHandler) },
+	for logged, fail := range map[string]func(http.ResponseWriter, *http.Request) bool{
+		"404 Not Found":     func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusNotFound); return true },
+		"502 Bad Gateway":   func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusBadGateway); return true },
+		"cannot be reached": func(http.ResponseWriter, *http.Request) bool { panic(http.ErrAbortHandler) },
 	} {
 		a := newAuthority(t, s.plain, s.secure, ninetyDays)
 		a.intercept.Store(&fail)
@@ -170,7 +220,7 @@ func testSlowAuthority(t *testing.T, s site) {
 	const longerThanAHandshake = 10 * time.Second
 	a := newAuthority(t, s.plain, s.secure, ninetyDays)
 	pause := sync.OnceFunc(func() { time.Sleep(longerThanAHandshake) })
-	dawdle := func(http.ResponseWriter) bool { pause(); return false }
+	dawdle := func(http.ResponseWriter, *http.Request) bool { pause(); return false }
 	a.intercept.Store(&dawdle)
 	s.startWith(a)
 	expect(t, "the first visit", newVisitor(t, a.roots).get("https://"+host+":"+portOf(s.secure)+"/-/health").Status, http.StatusOK)

@@ -31,7 +31,7 @@ type authority struct {
 	roots     *x509.CertPool // vouch for what it issues
 	orders    atomic.Int32
 	// intercept, once set, sees each request first, and reports whether it has answered.
-	intercept atomic.Pointer[func(http.ResponseWriter) bool]
+	intercept atomic.Pointer[func(http.ResponseWriter, *http.Request) bool]
 }
 
 // newAuthority validates challenges at the ports of two addresses.
@@ -46,7 +46,7 @@ func newAuthority(t *testing.T, httpAddress, tlsAddress string, lifetime time.Du
 
 	a := &authority{roots: x509.NewCertPool()}
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if intercept := a.intercept.Load(); intercept != nil && (*intercept)(w) {
+		if intercept := a.intercept.Load(); intercept != nil && (*intercept)(w, r) {
 			return
 		}
 		if r.URL.Path == "/order-plz" {
