@@ -56,10 +56,8 @@ func (h *Handler) routes() *http.ServeMux {
 	mux.Handle("/{$}", shorten)
 	mux.HandleFunc("GET /{$}", h.home)
 	mux.Handle("/-/metrics", h.route(methods{http.MethodGet: h.getMetrics}, h.failJSON))
-	// A node whose database is down still serves its cache, so it stays ready.
-	for _, probe := range []string{"GET /-/health", "GET /-/ready"} {
-		mux.HandleFunc(probe, func(w http.ResponseWriter, _ *http.Request) { sendText(w, http.StatusOK, "ok") })
-	}
+	mux.HandleFunc("GET /-/health", func(w http.ResponseWriter, _ *http.Request) { sendText(w, http.StatusOK, "ok") })
+	mux.HandleFunc("GET /-/ready", h.getReady)
 	mux.HandleFunc("GET /robots.txt", h.robots)
 	mux.HandleFunc("/api/", func(w http.ResponseWriter, r *http.Request) {
 		h.failJSON(w, r, api.Problemf(http.StatusNotFound, "the API has no route %.100q", r.URL.Path))
@@ -127,4 +125,12 @@ func getOpenAPI(w http.ResponseWriter, _ *http.Request, _ Caller) error {
 	setType(w, "application/yaml")
 	_, _ = w.Write([]byte(openAPI))
 	return nil
+}
+
+func (h *Handler) getReady(w http.ResponseWriter, _ *http.Request) {
+	if err := h.store.Ready(); err != nil {
+		sendText(w, http.StatusServiceUnavailable, err.Error())
+		return
+	}
+	sendText(w, http.StatusOK, "ok")
 }
