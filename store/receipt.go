@@ -75,6 +75,11 @@ func (r *Receipts) Claim(ctx context.Context, id string, life time.Duration) err
 	})
 }
 
+// Renew keeps a claim for the given time from now.
+func (r *Receipts) Renew(ctx context.Context, id string, life time.Duration) error {
+	return r.replace(ctx, id, Receipt{ID: id, Expires: now().Add(life)})
+}
+
 // Complete records the result of claimed work, and keeps it for the given time.
 func (r *Receipts) Complete(ctx context.Context, id, result string, life time.Duration) error {
 	return r.replace(ctx, id, Receipt{ID: id, Result: result, Expires: now().Add(life)})

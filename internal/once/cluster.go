@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"shorten/internal/envelope"
@@ -13,6 +14,9 @@ import (
 
 // maxResult bounds the result in a receipt, in bytes.
 const maxResult = 4 << 10
+
+// lease is how long a claim outlasts its node. After that, another node does the work.
+const lease = 15 * time.Second
 
 // tooLarge stands in a receipt for a result that does not fit.
 const tooLarge = "-"
@@ -27,7 +31,7 @@ func (k Key) receiptID() string { return fmt.Sprintf("%.16x", sha256.Sum256(k[:]
 func (g *Guard[T]) doInCluster(ctx context.Context, key Key, work func() (T, error)) (none T, err error) {
 	for {
 		// A claim that was cut off halfway could be stored with nobody to do its work.
-		claim := g.options.Receipts.Claim(context.WithoutCancel(ctx), key.receiptID(), g.options.Timeout)
+		claim := g.options.Receipts.Claim(context.WithoutCancel(ctx), key.receiptID(), lease)
 		full := errors.Is(claim, store.ErrTooManyReceipts)
 		switch {
 		case claim == nil:
@@ -49,7 +53,7 @@ func (g *Guard[T]) doInCluster(ctx context.Context, key Key, work func() (T, err
 // doClaimed ignores a failure to update the receipt. The claim then stands until
 // it expires, and the first request is still owed its answer.
 func (g *Guard[T]) doClaimed(ctx context.Context, key Key, work func() (T, error)) (T, error) {
-	result, err := work()
+	result, err := g.renewingClaim(ctx, key, work)
 	if err != nil {
 		_ = g.options.Receipts.Release(ctx, key.receiptID(), g.options.Keep)
 		return result, err
@@ -65,6 +69,25 @@ func (g *Guard[T]) doClaimed(ctx context.Context, key Key, work func() (T, error
 	}
 	_ = g.options.Receipts.Complete(ctx, key.receiptID(), sealed, g.options.Keep)
 	return result, nil
+}
+
+// renewingClaim keeps the claim alive for as long as the work takes.
+func (g *Guard[T]) renewingClaim(ctx context.Context, key Key, work func() (T, error)) (T, error) {
+	done := make(chan struct{})
+	var renewer sync.WaitGroup
+	defer renewer.Wait()
+	defer close(done)
+	renewer.Go(func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(lease / 3):
+				_ = g.options.Receipts.Renew(ctx, key.receiptID(), lease) // The next try comes in time.
+			}
+		}
+	})
+	return work()
 }
 
 // await returns the result of work that a node has claimed, or ErrUnknown if

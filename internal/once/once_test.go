@@ -97,6 +97,23 @@ func TestCluster(t *testing.T) {
 			t.Errorf("the list is %q", stored())
 		}
 	})
+	t.Run("a claim lasts while its node lives, and no longer", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("it waits for a lease to run out")
+		}
+		nodes, stores := cluster(t, pg.Database(t), time.Hour)
+		expiry := func() string {
+			record, _ := stores[1].Engine().Document(t.Context(), "receipts of tests", true)
+			return string(record)
+		}
+		key := newKey()
+		expect(t, "lost")(nodes[0].Do(t.Context(), key, func(context.Context) (string, error) {
+			claimed := expiry()
+			testbed.Eventually(t, "the claim is renewed", func() bool { return expiry() != claimed })
+			return "lost", stores[0].Close()
+		}))
+		expect(t, "second")(nodes[1].Do(t.Context(), key, returning("second", nil)))
+	})
 	t.Run("work with a result too large to share is still done once", func(t *testing.T) {
 		nodes, _ := cluster(t, pg.Database(t), time.Hour)
 		key, large := newKey(), strings.Repeat("x", 10_000)

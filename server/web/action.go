@@ -64,7 +64,7 @@ func (c *call) changeLink(values url.Values) (outcome, error) {
 		n.Text = "There was nothing to change."
 	}
 	n.addLostCodes([]effect{e})
-	return c.goTo("/-/link", c.onward(e.Link), n), nil
+	return c.goToLink(e.Link, n), nil
 }
 
 // changeSeveral does one thing to each ticked link. One that fails stops no other.

@@ -39,7 +39,7 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 	sendAndGoBack := func(button string, meanwhile func()) {
 		t.Helper()
 		b.eval("window.marked = true")
-		b.leave(click(button))
+		b.press(button)
 		meanwhile()
 		b.back()
 		b.await(fmt.Sprintf("!!window.marked == %v", cached && !scripts))
@@ -49,10 +49,10 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 	b.fill("#url", "https://example.com/wrong")
 	sendAndGoBack("#save", func() {})
 	b.fill("#url", "https://example.com/right")
-	b.leave(click("#save"))
+	b.press("#save")
 	if cached && !scripts {
 		equal(t, "conflict", b.text(".conflicts td"), "https://example.com/wrong")
-		b.leave(click("#save"))
+		b.press("#save")
 	}
 	equal(t, "corrected destination", s.link("a").URL, "https://example.com/right")
 
@@ -63,7 +63,7 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 	})
 	want := s.link("a")
 	b.fill("#title", "New")
-	b.leave(click("#save"))
+	b.press("#save")
 	got := s.link("a")
 	want.Title, want.UpdatedAt, want.Version = "New", got.UpdatedAt, got.Version
 	equal(t, "link after the other tab's change", got, want)
@@ -79,6 +79,7 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 	b.leave(keys("#password", "sesame"+kb.Enter))
 	equal(t, "destination", b.eval("location.href"), elsewhere+"/page?a=1#part")
 	b.back()
-	b.leave(keys("#password", "sesame"+kb.Enter))
+	b.fill("#password", "sesame")
+	b.press("button")
 	equal(t, "destination after Back", b.eval("location.href"), elsewhere+"/page?a=1#part")
 }

@@ -115,9 +115,12 @@ func TestBrowser(t *testing.T) {
 		b.await(element("#tags") + ".list?.options[0]?.value == 'new, both'")
 	})
 	step("half a date is pointed out, though it is folded away", func(t *testing.T) {
-		b.open(base + "/-/new?url=example.com")
-		b.do(click("#create summary"), keys("#expires_at", "12"), click("#create summary"), click(".paste button"))
-		b.await("document.activeElement.id == 'expires_at'")
+		for _, scripts := range []bool{false, true} {
+			b.allowScripts(scripts)
+			b.open(base + "/-/new?url=example.com")
+			b.do(click("#create summary"), keys("#expires_at", "12"), click("#create summary"), click(".paste button"))
+			b.await("document.activeElement.id == 'expires_at'")
+		}
 	})
 	step("Enter saves, and presses no button of a rule", func(t *testing.T) {
 		s.API(http.MethodPatch, "/links/timed", `{"rules": [{"os": ["ios"], "deny": true}]}`)

@@ -79,6 +79,6 @@ func (c *call) save(values url.Values) (outcome, error) {
 		if err != nil {
 			return outcome{}, err
 		}
-		return c.goTo("/-/link", c.onward(saved), m.notice(saved)), nil
+		return c.goToLink(saved, m.notice(saved)), nil
 	}
 }

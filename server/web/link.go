@@ -65,7 +65,9 @@ func (c *call) showLink(_ url.Values, problem error) error {
 		view.History = append(view.History, c.change(entry))
 	}
 	view.Older = int64(len(history.Changes) - len(view.History))
-	c.render(max(view.Form.status(), view.Stats.status()), "link", readable(link.ShortURL), view)
+	pg := c.page("link", readable(link.ShortURL), view)
+	pg.Notice = pg.Notice.about(link)
+	c.send(c.w, max(view.Form.status(), view.Stats.status()), pg)
 	return nil
 }
 

@@ -40,6 +40,14 @@ func TestEditChangesOnlyWhatWasTouched(t *testing.T) {
 	equal(t, "corrected link", []any{got.Title, got.HasPassword, *got.ExpiresAt}, []any{"Newer", false, *want.ExpiresAt})
 }
 
+func TestAnAliasWithACommaSurvivesAnEdit(t *testing.T) {
+	s := start(t, servertest.Options{})
+	s.Add(`{"slug": "a", "url": "https://example.com/", "aliases": ["b,c"]}`)
+	form := s.signIn(s.Admin).get("/-/edit?code=a")
+	form.submit("Save changes", "aliases", form.typed("edit", "aliases")[0]+", d").follow().want(http.StatusOK, "change this:", "/d will stop working")
+	equal(t, "aliases", s.link("a").Aliases, []string{"b,c", "d"})
+}
+
 func TestUndoDeleteRestoreAndErase(t *testing.T) {
 	s := start(t, servertest.Options{})
 	s.Add(`{"slug": "a", "url": "https://example.com/"}`)

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"shorten/internal/api"
 	"shorten/server"
@@ -74,9 +73,6 @@ func setField(f *api.Fields, values url.Values, name string) error {
 	switch name {
 	case "slug":
 		text = strings.TrimSpace(text)
-	case "aliases":
-		f.Aliases = api.Set(typedAliases(values))
-		return nil
 	case "starts_at", "expires_at":
 		at, ok, err := typedTime(values, name)
 		if err != nil {
@@ -89,23 +85,6 @@ func setField(f *api.Fields, values url.Values, name string) error {
 	return f.SetText(name, text)
 }
 
-// typedAliases splits at spaces and commas, but not within an alias that the link has.
-func typedAliases(values url.Values) (aliases []string) {
-	existing := setOf(strings.Fields(values.Get(was + "aliases")))
-	for word := range strings.FieldsSeq(values.Get("aliases")) {
-		if existing[word] {
-			aliases = append(aliases, word)
-		} else {
-			aliases = append(aliases, splitList(word)...)
-		}
-	}
-	return aliases
-}
-
-func splitList(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
 // inputsOf returns what the inputs of a link's form hold before anything is typed.
 func inputsOf(link api.Link, zone *time.Location) url.Values {
 	values := url.Values{}
@@ -113,7 +92,6 @@ func inputsOf(link api.Link, zone *time.Location) url.Values {
 		values.Set(setting.Field, setting.Text)
 	}
 	values.Set("password", "")
-	values.Set("aliases", strings.Join(link.Aliases, " "))
 	values.Set("rules", rulesText(link.Rules))
 	for name, at := range map[string]*time.Time{"starts_at": link.StartsAt, "expires_at": link.ExpiresAt} {
 		if at != nil {

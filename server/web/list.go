@@ -69,16 +69,11 @@ func (c *call) daysAgo(days int) string {
 	return time.Date(year, month, day-days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 }
 
-func setOf(items []string) map[string]bool {
-	set := map[string]bool{}
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
 func without(list []string, items ...string) []string {
-	unwanted := setOf(items)
+	unwanted := map[string]bool{}
+	for _, item := range items {
+		unwanted[item] = true
+	}
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return unwanted[item] })
 }
 

@@ -119,7 +119,7 @@ func (m merge) rebased() url.Values {
 		values.Set("tags", strings.Join(merged.Tags.Value, ", "))
 	}
 	if merged.Aliases.Given {
-		values.Set("aliases", strings.Join(merged.Aliases.Value, " "))
+		values.Set("aliases", api.JoinAliases(merged.Aliases.Value))
 	}
 	startFrom(values, m.link, m.zone)
 	return values
@@ -136,8 +136,10 @@ func (m merge) fields() (fields api.Fields, err error) {
 	if m.typed.Has("remove_password") && m.typed.Get("password") != "" {
 		err = store.Invalid("password", "type a new password or remove the old one, not both")
 	}
-	mergeList(&fields.Tags, strings.Split(m.typed.Get(was+"tags"), ", "), m.link.Tags)
-	mergeList(&fields.Aliases, strings.Fields(m.typed.Get(was+"aliases")), m.link.Aliases)
+	var shown api.Fields
+	err = cmp.Or(err, shown.SetText("tags", m.typed.Get(was+"tags")), shown.SetText("aliases", m.typed.Get(was+"aliases")))
+	mergeList(&fields.Tags, shown.Tags.Value, m.link.Tags)
+	mergeList(&fields.Aliases, shown.Aliases.Value, m.link.Aliases)
 	return fields, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"time"
 
+	"shorten/internal/api"
 	"shorten/internal/envelope"
 )
 
@@ -12,7 +13,8 @@ import (
 // sealed in the address of the next page, so that no link can put text there.
 type notice struct {
 	Text    string
-	Warning bool `json:",omitempty"` // not all went as the user had asked
+	Warning bool   `json:",omitempty"` // not all went as the user had asked
+	Version string `json:",omitempty"` // of the link that it is true of
 }
 
 const noticeLife = time.Minute
@@ -25,6 +27,21 @@ func (p *Pages) sealingKey(kind string) envelope.Key {
 // goTo returns the outcome that leads to a page with a notice.
 func (c *call) goTo(path string, query url.Values, n notice) outcome {
 	return outcome{Location: c.address(path, with(query, "done", envelope.Seal(c.sealingKey("notice"), n, noticeLife)))}
+}
+
+// goToLink is goTo for the page of a link that a form has just changed.
+func (c *call) goToLink(link api.Link, n notice) outcome {
+	n.Version = link.Version
+	return c.goTo("/-/link", c.onward(link), n)
+}
+
+// about returns the notice for a link's page. A form that is sent again gets its
+// first notice, which may no longer be true.
+func (n notice) about(link api.Link) notice {
+	if n.Version != "" && n.Version != link.Version {
+		return notice{Text: "That was done, but the link has changed again since. This is how it is now.", Warning: true}
+	}
+	return n
 }
 
 func (c *call) notice() notice {

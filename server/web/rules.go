@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -50,6 +51,10 @@ func readRule(values url.Values, prefix string) (rule store.Rule, blank bool) {
 	}
 	conditions := len(rule.OS) + len(rule.Device) + len(rule.Language) + len(rule.Country)
 	return rule, conditions == 0 && rule.URL == "" && !rule.Deny
+}
+
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 // rulesText returns the same text for rules that a form shows alike. It is JSON,

@@ -67,6 +67,14 @@ func TestSavingAnOldFormAsItWasIsNoSilentSuccess(t *testing.T) {
 	equal(t, "destination", s.link("a").URL, "https://example.com/right")
 }
 
+func TestANoticeThatIsNoLongerTrueIsNotRepeated(t *testing.T) {
+	s := start(t, servertest.Options{})
+	s.Add(`{"slug": "a", "url": "https://example.com/"}`)
+	page := s.signIn(s.Admin).get("/-/link?code=a")
+	page.submit("Delete").follow().want(http.StatusOK, "Deleted.").submit("Restore").follow()
+	page.submit("Delete").follow().want(http.StatusOK, "has changed again since")
+}
+
 func TestTagsAddedAtOnceAllSurvive(t *testing.T) {
 	s := start(t, servertest.Options{})
 	s.Add(`{"slug": "a", "url": "https://example.com/"}`)
@@ -129,6 +137,7 @@ func TestABookmarkletsURLOutlivesASignInLink(t *testing.T) {
 	s := start(t, hosted("https://s.example.com"))
 	u := s.visitor()
 	u.get("/-/new?url=https%3A%2F%2Fexample.com%2Fa").want(http.StatusOK, "paste a key")
+	u.get("/-/tags").want(http.StatusUnauthorized) // A script's request is no page to go on to.
 	for _, want := range []string{"https://example.com/a", ""} {
 		form := u.get(strings.TrimPrefix(s.ticket(), "https://s.example.com")).submit("Sign in").follow()
 		equal(t, "URL", form.typed("create", "url"), []string{want})

@@ -92,6 +92,15 @@ func (b *tab) back() {
 	b.await("location.href == " + strconv.Quote(previous.URL))
 }
 
+// press clicks a button that loads another page. Unlike leave, it works on a page
+// from the back/forward cache, of which chromedp has lost track.
+func (b *tab) press(selector string) {
+	b.t.Helper()
+	_, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.left = true; "+element(selector)+".click(); true"))
+	must(b.t, err)
+	b.await("!window.left")
+}
+
 // allowScripts lets the pages' own scripts run, or not. Those of the test always do.
 func (b *tab) allowScripts(allowed bool) {
 	b.t.Helper()

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -29,7 +28,11 @@ func (c *call) nextUndo(link api.Link) (*undoView, error) {
 	}
 	remaining := link.Aliases
 	if i := slices.IndexFunc(next.Fields, func(d api.Difference) bool { return d.Field == "aliases" }); i >= 0 {
-		remaining = strings.Split(next.Fields[i].To, ", ")
+		var after api.Fields
+		if err := after.SetText("aliases", next.Fields[i].To); err != nil {
+			return nil, err
+		}
+		remaining = after.Aliases.Value
 	}
 	lost := without(slices.Concat([]string{link.Code}, link.Aliases), slices.Concat([]string{next.Code}, remaining)...)
 	return &undoView{Fields: c.change(next).Fields, LostCodes: enumerate(asPaths(lost))}, nil

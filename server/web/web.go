@@ -57,7 +57,7 @@ func New(srv *server.Server) *Pages {
 		"POST /-/link":     formRoute{do: (*call).changeLink, show: (*call).showLink}.answer,
 		"GET /-/edit":      members((*call).edit),
 		"POST /-/edit":     formRoute{do: (*call).save, show: (*call).showEdit}.answer,
-		"GET /-/tags":      members((*call).tagsInUse),
+		"GET /-/tags":      (*call).tagsInUse,
 		"GET /-/qr.png":    members((*call).qrCode),
 		"GET /-/qr.svg":    members((*call).qrCode),
 		"GET /-/overview":  members((*call).overview),

@@ -99,7 +99,7 @@ let tagsInUse;
 
 // suggestTags offers the tags in use. In a field for several, it completes the last one.
 async function suggestTags({ target: input }) {
-  if (input.dataset?.tags === undefined) return;
+  if (input.dataset?.tags === undefined || !("signedIn" in document.body.dataset)) return;
   tagsInUse ??= fetch(`${document.body.dataset.base}/-/tags`).then((response) => response.json()).catch(() => []);
   const tags = await tagsInUse;
   const earlier = input.dataset.tags === "several" ? input.value.split(",").slice(0, -1).map((tag) => tag.trim()) : [];
