@@ -22,6 +22,7 @@ type importJob struct {
 	who      Caller
 	target   importTarget
 	origins  origins
+	copies   []store.Link // of the links on offer, since the store changes what it is given
 	progress func(api.ImportReport)
 	report   api.ImportReport
 }
@@ -129,9 +130,11 @@ func (j *importJob) storeRows(ctx context.Context, rows []importRow) error {
 
 // offer tries to create the rows' links, and returns the rows that are worth another try.
 func (j *importJob) offer(ctx context.Context, rows []*importRow) (again []*importRow, err error) {
+	j.copies = slices.Grow(j.copies[:0], len(rows))
 	links := make([]*store.Link, len(rows))
 	for i, row := range rows {
-		links[i] = new(row.link)
+		j.copies = append(j.copies, row.link)
+		links[i] = &j.copies[i]
 		if len(row.spellings) > 0 {
 			links[i].Aliases = slices.Concat(row.link.Aliases, row.spellings)
 		}

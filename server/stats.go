@@ -35,6 +35,10 @@ func (s *Server) statsSubject(ctx context.Context, who Caller, ref api.Ref) (sto
 		return store.Link{}, err
 	}
 	all := store.Link{ID: store.AllLinks, AddedAt: time.Now()}
+	var err error
+	if all.Imported, err = s.store.Imported(ctx); err != nil {
+		return store.Link{}, err
+	}
 	first, err := s.store.List(ctx, store.Query{State: store.AnyState, Sort: store.Newest, Reverse: true, Limit: 1})
 	if len(first) > 0 {
 		all.AddedAt = first[0].AddedAt

@@ -7,7 +7,7 @@ import (
 
 var (
 	cloudflareSource  = regexp.MustCompile(`^(https?://)?[\pL\d.-]+\.[\pL\d-]+(/\S*)?$`)
-	cloudflareOptions = regexp.MustCompile(`(?i)^(30\d)?(,(true|false|0|1)?)*$`)
+	cloudflareOptions = regexp.MustCompile(`(?i)^(3[\d.e+]+)?(,(true|false|0|1)?)*$`)
 )
 
 // cloudflareDelimiter returns what separates the cells of a list of bulk
@@ -35,6 +35,9 @@ func isCloudflare(s sample) bool { return cloudflareDelimiter(s) != "" }
 func scanCloudflare(s sample, chosen choices) scanner {
 	names := []string{"source_url", "target_url", "status_code", "preserve_query_string", "include_subdomains", "subpath_matching", "preserve_path_suffix"}
 	t := &table{header: newGlossary(chosen).header(names...), delimiter: cloudflareDelimiter(s), eol: s.eol}
-	t.width, t.fewest, t.ragged = len(names), 2, true
+	t.width, t.fewest, t.ragged = len(names)+1, 2, true // A row may end in a delimiter.
+	if strings.HasPrefix(s.lines[0], "sep=") {          // as Excel wants it
+		t.headerLine = s.numbers[0]
+	}
 	return t.scan
 }

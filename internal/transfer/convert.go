@@ -30,16 +30,19 @@ type draft struct {
 	splitUntil      time.Time
 }
 
-// convert makes a link of a row's cells.
-func (s *Source) convert(e entry) Row {
+// convert makes a link of a row's cells. d is only room to work in, which one row passes to the next.
+func (s *Source) convert(e entry, d *draft) Row {
 	if e.err != nil {
 		return Row{Line: e.line, Err: e.err}
 	}
 	p := e.header.program
-	d := draft{header: e.header, program: p, own: p.name == ownName, order: s.order, domains: s.domains}
+	*d = draft{header: e.header, program: p, own: p.name == ownName, order: s.order, domains: s.domains}
 	d.ForwardQuery = p.forwardsQuery
 	if err := cmp.Or(e.header.err, d.read(e.cells)); err != nil {
 		return Row{Line: e.line, Record: api.Record{Link: api.Link{Code: cmp.Or(d.Code, d.ShortURL)}}, Err: err}
+	}
+	if d.Code == "" && len(d.Aliases) == 0 && s.hasCodes {
+		d.warn("the row has no code, and gets a new one")
 	}
 	return Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), Warnings: d.warnings}
 }
@@ -141,7 +144,7 @@ func (d *draft) setValue(f field, cell string) (err error) {
 	case fieldPasswordHash:
 		d.PasswordHash = cell
 	case fieldDeleted:
-		d.deleted = d.deleted || isSet(cell)
+		d.setDeleted(cell)
 	case fieldEnabled:
 		on, err = parseBool(cell)
 		d.deleted = d.deleted || !on
@@ -160,6 +163,22 @@ func (d *draft) earlier(moment *time.Time, cell string) (*time.Time, error) {
 		return moment, err
 	}
 	return new(t), nil
+}
+
+// setDeleted takes a yes or no, or the date of a ban. Anything else keeps the link shut, to be safe.
+func (d *draft) setDeleted(cell string) {
+	if !isSet(cell) {
+		return
+	}
+	_, notBool := parseBool(cell)
+	date, notDate := parseDate(cell, d.order)
+	if notBool != nil && notDate == nil && date.IsZero() { // MySQL writes "never" as 0000-00-00.
+		return
+	}
+	if notBool != nil && notDate != nil {
+		d.warn("%.60q is taken to mean that the link is disabled, so it comes in deleted", cell)
+	}
+	d.deleted = true
 }
 
 func (d *draft) setState(cell string) (err error) {

@@ -153,14 +153,17 @@ func (j *jsonWalker) hasDestination(h *header) bool {
 
 // isMap goes by the values, since a code can have any name, even url or title.
 func (j *jsonWalker) isMap(h *header) bool {
-	leading := 0
+	leading, empty := 0, 0
 	for _, m := range j.members {
+		if m.text == "" {
+			empty++
+		}
 		if m.kind == '"' && urlOrPath.MatchString(m.text) || j.isLinkObject(m) {
 			leading++
 		}
 	}
 	if !j.hasDestination(h) {
-		return 2*leading > len(j.members)
+		return 2*leading > len(j.members)-empty
 	}
 	chosen := h.column(fieldURL).rank < 0
 	longAndShort := len(j.members) == 2 && h.column(fieldShortURL) != nil && strings.Contains(fold(h.names[0]+h.names[1]), "short")

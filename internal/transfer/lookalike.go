@@ -40,7 +40,7 @@ func refuseOtherFile(file io.Reader) error {
 	return nil
 }
 
-var markdownLine = regexp.MustCompile(`^(\|?\s*:?-{3,}:?\s*\||([-*] )?\[[^\]]+\]\(\S+\))`)
+var markdownLine = regexp.MustCompile(`^(\x60{3}|\|?\s*:?-{3,}:?\s*\||([-*] )?\[[^\]]+\]\(\S+\))`)
 
 // refuseOtherText says what a text is that holds URLs but is in none of our formats, if a line tells.
 func refuseOtherText(s sample) error {

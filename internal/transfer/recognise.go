@@ -15,7 +15,7 @@ import (
 const sampleLines = 100
 
 var (
-	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\[\]"])`)
+	jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[[\s\[]*[{\]"])`)
 	sqlLine   = regexp.MustCompile(`(?i)^((INSERT|REPLACE)( IGNORE)? INTO\b|(CREATE|DROP) TABLE\b|/\*M?!\d|-- .*(SQL|MariaDB).* dump)`)
 )
 
@@ -113,7 +113,7 @@ func recognise(text io.Reader, chosen choices) (string, scanner, error) {
 		return "", nil, refuse("the file is empty")
 	case s.isJSONLines():
 		return "JSON Lines", scanJSONLines(chosen, s.eol), nil
-	case jsonStart.MatchString(strings.Join(s.lines[:min(len(s.lines), 2)], "")):
+	case jsonStart.MatchString(strings.Join(s.lines[:min(len(s.lines), 3)], "")):
 		return "JSON", scanJSON(chosen), nil
 	}
 	t := findTable(s, chosen)

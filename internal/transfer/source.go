@@ -58,13 +58,14 @@ type scanner func(text io.Reader, emit func(entry) error) error
 
 // A Source is a file of links in a known format.
 type Source struct {
-	text    func() io.Reader
-	format  string
-	scan    scanner
-	order   dateOrder
-	domains store.Domains
-	program string
-	unused  unusedColumns
+	text     func() io.Reader
+	format   string
+	scan     scanner
+	order    dateOrder
+	domains  store.Domains
+	program  string
+	hasCodes bool // some row has a column for them
+	unused   unusedColumns
 }
 
 // Open recognises the format from the content, and reads the file through once,
@@ -109,8 +110,9 @@ func (s *Source) Unused() []api.UnusedColumn { return s.unused.list }
 // yielded.
 func (s *Source) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
+		d := new(draft)
 		err := s.scan(s.text(), func(e entry) error {
-			if !e.aside && !yield(s.convert(e), nil) {
+			if !e.aside && !yield(s.convert(e, d), nil) {
 				return errStopped
 			}
 			return nil

@@ -29,6 +29,7 @@ func (s *Source) survey(chosen choices) error {
 		if e.header != last && e.header != nil {
 			first, last = cmp.Or(first, e.header), e.header
 			usable = usable || last.err == nil
+			s.hasCodes = s.hasCodes || last.hasCodes()
 			s.program = cmp.Or(s.program, last.program.name)
 			for i := 0; i < len(last.names) && len(unseen) > 0; i++ {
 				delete(unseen, fold(last.names[i]))

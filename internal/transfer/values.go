@@ -26,12 +26,18 @@ func isNull(cell string) bool {
 	return false
 }
 
+// decimalBit matches 0 and 1 as a spreadsheet may write them, but not a PIN such as 0000.
+var decimalBit = regexp.MustCompile(`^([01])([.,]0+)?([eE]\+?0+)?$`)
+
 func parseBool(cell string) (bool, error) {
 	switch strings.ToLower(cell) {
 	case "true", "t", "yes", "y", "on", "1", "x":
 		return true, nil
 	case "false", "f", "no", "n", "off", "0":
 		return false, nil
+	}
+	if match := decimalBit.FindStringSubmatch(width.Narrow.String(cell[:min(len(cell), 32)])); match != nil {
+		return match[1] == "1", nil
 	}
 	return false, fault("is neither true nor false")
 }

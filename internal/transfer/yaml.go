@@ -27,7 +27,7 @@ func isYAML(s sample) bool {
 }
 
 // yamlValue matches a line with an address as its value, which tells YAML from the title of a list.
-var yamlValue = regexp.MustCompile(`(:|^\s*-)\s+["']?(\w+:|/|www\.)|:\s*[>|]`)
+var yamlValue = regexp.MustCompile(`(:|^\s*-)\s+(&\S+\s+)?["'\[{]*(\w+:|/|www\.)|:\s*[>|]`)
 
 // scanYAML reads YAML as the JSON that it stands for.
 func scanYAML(_ sample, chosen choices) scanner {
