@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// upkeep does what writes put off: storing the index, folding clicks, and a
-// scrub that failed. The first two go in short transactions, between which other
-// writes get their turn.
+// upkeep does what writes put off: storing the index, folding clicks, renewing
+// outdated search filters, and a scrub that failed. All but the last go in short
+// transactions, between which other writes get their turn.
 func (f *File) upkeep(ctx context.Context) {
 	f.replayIndex()
 	removeDrafts(f.file.Name())
@@ -16,6 +16,7 @@ func (f *File) upkeep(ctx context.Context) {
 	defer ticker.Stop()
 	hourly := time.NewTicker(time.Hour)
 	defer hourly.Stop()
+	filtersRenewed := false // It waits for the first round, which a short command never reaches.
 	for {
 		select {
 		case <-hourly.C:
@@ -37,6 +38,10 @@ func (f *File) upkeep(ctx context.Context) {
 		}
 		if err == nil {
 			err = f.scrubIfOwed(ctx)
+		}
+		if err == nil && !filtersRenewed {
+			err = f.renewGrams(ctx)
+			filtersRenewed = err == nil
 		}
 		if err != nil && ctx.Err() == nil {
 			f.log.Warn("upkeep of the data file failed, and will be tried again", "error", err)
