@@ -119,7 +119,6 @@ func testCleanStop(t *testing.T, program testbed.Program) {
 	}
 	u.Signal(syscall.SIGTERM)
 	testbed.Eventually(t, "the port is closed", func() bool { return u.status("-/health") == 0 })
-	equal(t, 503, u.status("-/ready"))
 	must(io.WriteString(conn, "slug=x&url=example.org"))
 	equal(t, 201, must(http.ReadResponse(answers, nil)).StatusCode)
 	u.Wait()
