@@ -274,7 +274,7 @@ func testVanishedFile(t *testing.T, program testbed.Program) {
 
 			check(t, vanish(u.DB))
 			status, _ := u.create("url=example.com/lost")
-			equal(t, []int{503, 301, 200}, []int{status, u.status(code), u.status("-/health")})
+			equal(t, []int{503, 301, 200, 503}, []int{status, u.status(code), u.status("-/health"), u.status("-/ready")})
 			u.refuses(t, "removed or replaced", "verify")
 			u.refuses(t, "removed or replaced", "rm", code)
 			u.refuses(t, "another server", "serve", "--listen", "127.0.0.1:0")
