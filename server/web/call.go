@@ -45,7 +45,11 @@ func (c *call) identify() (err error) {
 		c.zone = zone
 	}
 	if session := c.cookie(sessionCookie); session != "" {
-		if c.who.Actor, err = c.srv.Store().Session(c.r.Context(), session); !errors.Is(err, store.ErrNotFound) {
+		c.who.Actor, err = c.srv.Store().Session(c.r.Context(), session)
+		if err == nil {
+			server.Trust(c.r)
+		}
+		if !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ func (c *call) setCookie(name, value string, life time.Duration) {
 	domain := c.srv.Config().Domains[0]
 	cookie := &http.Cookie{
 		Name: name, Value: value, Path: cmp.Or(domain.Path(), "/"), MaxAge: int(life.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.r.TLS != nil || strings.HasPrefix(domain.BaseURL, "https:"),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(domain.BaseURL, "https:"),
 	}
 	if value == "" {
 		cookie.MaxAge = -1

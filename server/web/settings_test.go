@@ -119,3 +119,19 @@ func TestADryRunOffersItsFileAgain(t *testing.T) {
 	dry.upload(parts...).want(http.StatusOK, "Imported", "1new")
 	equal(t, "links", s.codes(), []string{"a"})
 }
+
+func TestAnImportSpeaksOfItsOwnFormAndOfAllThatItLeft(t *testing.T) {
+	s := start(t, servertest.Options{})
+	admin := s.signIn(s.Admin)
+	for file, advice := range map[string]string{
+		"code,Whither\na,elsewhere\n":                                   "=url under Columns",
+		"code,url,created_at\na,https://example.com/,01/02/2020\n":      "choose “Day first” under Dates",
+		"code,url,title\na,https://example.com/,Caf\xe9 au lait noir\n": "windows-1252 under Encoding",
+	} {
+		page := admin.upload("file", file).want(http.StatusBadRequest, advice)
+		equal(t, "names a flag", strings.Contains(page.words(), "--"), false)
+	}
+	admin.upload("file", "code,url,clicks,colour,expires_at\na,https://example.com/a,7,red,\nb,https://example.com/b,many,,\nc,https://example.com/c,,,never ever\n").
+		want(http.StatusOK, "2new", "colour (1 row)", "not whole", "3b", "4c")
+	admin.get("/-/overview").want(http.StatusOK, "Imports brought 7 more clicks")
+}
