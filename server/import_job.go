@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"shorten/internal/api"
 	"shorten/internal/transfer"
 	"shorten/store"
@@ -54,26 +56,20 @@ func (b *batch) fills(steps int) bool {
 // run reads the next step while the last one is stored. A row that leads to
 // another of our links is held back, since that link may come later in the file.
 func (j *importJob) run(ctx context.Context, source *transfer.Source) error {
-	stored := make(chan error, 1)
-	stored <- nil
-	wait := func() error {
-		err := <-stored
-		stored <- err
-		return err
-	}
+	var storing errgroup.Group // of one step at a time; it keeps the first error
 	var next, last, held batch
 	step := func() error {
-		if err := wait(); err != nil {
+		if err := storing.Wait(); err != nil {
 			return err
 		}
-		<-stored
 		next, last = batch{rows: last.rows[:0]}, next
-		go func(rows []importRow) { stored <- j.storeRows(ctx, rows) }(last.rows)
+		rows := last.rows
+		storing.Go(func() error { return j.storeRows(ctx, rows) })
 		return nil
 	}
 	storeAll := func() error {
-		_ = step() // wait returns its error too.
-		if err := wait(); err != nil {
+		_ = step() // Wait returns its error too.
+		if err := storing.Wait(); err != nil {
 			return err
 		}
 		rows := held.rows

@@ -22,6 +22,7 @@ func TestShapes(t *testing.T) {
 		"nginx beside the links": {"nginx map", "map $uri $to {\ndefault http://d;\ninclude more.map;\n/a http://a\n/b http://b;\n}\n" +
 			"map $host $other {\n/c http://c;\n}\nserver {\nrewrite ^/x http://x;\n}", "2 ! | 3 ! | 4 ! | 5 b http://b | 7 ! | 11 !"},
 		"one nginx line in Netlify's": {"Netlify _redirects", "/a http://a\n/b http://b;\n/c http://c 302\n", "1 a http://a | 2 ! | 3 c http://c"},
+		"two URLs on a line":          {"list of URLs", "https://a.test/long https://s.test/a\n", "1 !"},
 		"long comments":               {"nginx map", strings.Repeat("# c\n", 150) + "/a http://a;", "151 a http://a"},
 
 		"Cloudflare": {"CSV", "s.test/a,http://a,301,,,,\ns.test,http://r\n\"s.test/q?a,b\",http://q\nhttps://s.test/b/,http://b",
@@ -97,7 +98,6 @@ func TestOtherFilesAreNamed(t *testing.T) {
 		"<!DOCTYPE html>\nhttps://a.test\n":                            "web page",
 		"- [A](https://a.test)\n- [B](https://b.test)\n":               "Markdown",
 		"a,https://a.test\nb,https://b.test\n":                         "no header",
-		"https://a.test/long https://s.test/a\n":                       "",
 		"Notes\nhttps://a.test\nsee also\nand more\nand more\n":        "no known format",
 		"map $uri $to {\n/a https://a.test;\n":                         "cut short",
 		"a: http://a\n b: http://b\n":                                  "line 2",
@@ -105,12 +105,7 @@ func TestOtherFilesAreNamed(t *testing.T) {
 		bomb:                                                           "repeat too much",
 		"a: http://a\n" + strings.Repeat("# filler\n", maxYAML/9+1):    "larger than 16 MiB",
 	} {
-		s, err := open(text, Options{})
-		if err == nil && want == "" { // The file is a list, but its one row is no URL.
-			for row := range s.Rows() {
-				err = row.Err
-			}
-		}
+		_, err := open(text, Options{})
 		if !errors.Is(err, store.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80q: %v, want %q", text, err, want)
 		}
