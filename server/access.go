@@ -91,6 +91,9 @@ func (s *Server) limitGuesses(r *http.Request, authenticate func() (store.Actor,
 		return Caller{}, tooMany("wrong keys", wait)
 	}
 	actor, err := authenticate()
+	if err == nil {
+		Trust(r)
+	}
 	if !errors.Is(err, store.ErrNotFound) {
 		return Caller{actor, c}, err
 	}
