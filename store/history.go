@@ -13,7 +13,7 @@ func (s *Store) changes(ctx context.Context, link uint64) iter.Seq2[Change, erro
 // changesBefore is Engine.Changes without a limit. It reads few at a time, since
 // each holds a link twice.
 func (s *Store) changesBefore(ctx context.Context, link, before uint64) iter.Seq2[Change, error] {
-	const pageSize = 8
+	const pageSize = 4
 	return func(yield func(Change, error) bool) {
 		for {
 			page, err := s.engine.Changes(ctx, link, before, pageSize)
