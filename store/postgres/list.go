@@ -78,11 +78,11 @@ func (e *Engine) queryLinks(ctx context.Context, sql string, args []any) (links 
 // their number or their bytes may have cut them short. The database does the
 // cutting, since a client must read all that it is sent. It knows the length of
 // a large record without fetching it.
-func (e *Engine) firstLinks(ctx context.Context, source string, f *filter, order string, limit int) (links []store.Link, cut bool, err error) {
+func (e *Engine) firstLinks(ctx context.Context, source string, f *filter, order ordering, limit int) (links []store.Link, cut bool, err error) {
 	measured := fmt.Sprintf(`(
 		SELECT *, sum(length(record)) OVER (ORDER BY %[3]s ROWS UNBOUNDED PRECEDING) - length(record) AS bytes_before
-		FROM (SELECT * FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d) leading_links) measured`, source, f.sql, order, limit)
-	sql := fmt.Sprintf(`SELECT id, record FROM %s WHERE bytes_before < %d ORDER BY %s`, measured, store.PageBytes, order)
+		FROM (SELECT id, record, %[5]s FROM %[1]s WHERE %[2]s ORDER BY %[3]s LIMIT %[4]d) leading_links) measured`, source, f.sql, order.sql, limit, order.key)
+	sql := fmt.Sprintf(`SELECT id, record FROM %s WHERE bytes_before < %d ORDER BY %s`, measured, store.PageBytes, order.sql)
 	links, err = e.queryLinks(ctx, sql, f.args)
 	return links, len(links) == limit || store.SizeOf(links) >= store.PageBytes, err
 }
@@ -141,9 +141,12 @@ func containing(text string) []byte {
 	return []byte("%" + strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(text) + "%")
 }
 
+// An ordering is the SQL of an order, and the column beside id that it uses.
+type ordering struct{ key, sql string }
+
 // order returns the order of Query.Compare in SQL, and limits the filter to
 // what q Admits. Both keys run the same way, so that one index can serve them.
-func (f *filter) order(q *store.Query) string {
+func (f *filter) order(q *store.Query) ordering {
 	var after store.Position
 	if q.After != nil {
 		after = *q.After
@@ -163,5 +166,5 @@ func (f *filter) order(q *store.Query) string {
 	if q.After != nil {
 		f.and(fmt.Sprintf("(%s, %s) %s (?, ?)", key, tie, beyond), args...)
 	}
-	return fmt.Sprintf("%s %s, %s %[2]s", key, direction, tie)
+	return ordering{key: key, sql: fmt.Sprintf("%s %s, %s %[2]s", key, direction, tie)}
 }

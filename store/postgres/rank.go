@@ -76,7 +76,7 @@ func (r *ranking) window(ctx context.Context) error {
 func (r *ranking) offer(ctx context.Context, ids []uint64) (done int, err error) {
 	f := coarseFilter(&r.Query)
 	source := f.bind("links JOIN unnest(?::int8[]) WITH ORDINALITY AS ranked (id, place) USING (id)", ids)
-	links, cut, err := r.firstLinks(ctx, source, f, "place", len(ids))
+	links, cut, err := r.firstLinks(ctx, source, f, ordering{key: "place", sql: "place"}, len(ids))
 	if err != nil {
 		return 0, err
 	}
