@@ -3,6 +3,7 @@
 package deploy_test
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/tls"
 	"flag"
@@ -127,13 +128,17 @@ func floods() map[string]flood {
 	}
 }
 
-// peakMemory returns the most that a process has had resident, in MB.
-func peakMemory(t *testing.T, pid int) (megabytes int) {
+// expectLittleMemory checks the most that a process has had resident.
+func expectLittleMemory(t *testing.T, pid int) {
 	_, rest, _ := strings.Cut(read(t, fmt.Sprintf("/proc/%d/status", pid)), "VmHWM:")
 	var kibibytes int
 	_, err := fmt.Sscan(rest, &kibibytes)
 	must(t, err)
-	return kibibytes * 1024 / 1e6
+	peak := kibibytes * 1024 / 1e6
+	t.Logf("the peak was %d MB", peak)
+	if peak > 128 {
+		t.Error("that is over 128 MB")
+	}
 }
 
 // expectService checks that visitors, key holders and commands are served, with the longest URL.
@@ -153,21 +158,80 @@ func (s site) expectService(v visitor, key string) {
 
 func TestFloods(t *testing.T) {
 	program := testbed.Build(t)
+	cases := map[string][]flood{}
 	for name, f := range floods() {
+		cases[name] = []flood{f}
+		cases["all at once"] = append(cases["all at once"], f)
+	}
+	for name, kinds := range cases {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, program)
 			server, v := s.startOwn("--public")
 			s.run("add", "https://example.com/page", "--slug", "locked", "--password", "open sesame")
 			key := s.run("key", "add", "test", "--role", "admin")
-			f.send(s, *floodClients)
-			s.expectService(v, key)
-			peak := peakMemory(t, server.cmd.Process.Pid)
-			t.Logf("the peak was %d MB", peak)
-			if peak > 128 {
-				t.Error("that is over 128 MB")
+			var sending sync.WaitGroup
+			for _, f := range kinds {
+				sending.Go(func() { f.send(s, *floodClients/len(kinds)) })
 			}
+			sending.Wait()
+			s.expectService(v, key)
+			expectLittleMemory(t, server.cmd.Process.Pid)
 		})
 	}
+	// This machine may send larger batches than a stranger, with no key either.
+	t.Run("batches from this machine", func(t *testing.T) {
+		server := program.Serve(t, "")
+		batch := post("/api/v1/batch", "application/json", strings.Repeat(" ", 4<<20-1), 1)
+		flood{text: bytes.Replace(batch, []byte(host), []byte(server.Address), 1)}.send(site{t: t, plain: server.Address}, *floodClients/6)
+		expectLittleMemory(t, server.PID())
+	})
+}
+
+func TestSlowKeyHoldersOutlastAFlood(t *testing.T) {
+	server := testbed.Build(t).Serve(t, "")
+	key := server.Run("key", "add", "test", "--role", "admin")
+	signedIn, err := testbed.Client().PostForm(server.URL+"/-/login", url.Values{"key": {key}})
+	must(t, err)
+	signedIn.Body.Close()
+	session := signedIn.Cookies()[0]
+
+	// Each client is silent from when the server has asked for its body.
+	const body = "url=example.com"
+	clients := map[string]*bufio.ReadWriter{}
+	for path, credentials := range map[string]string{
+		"/api/v1/links": "X-Api-Key: " + key, "/-/edit?code=none": "Cookie: " + session.Name + "=" + session.Value, "/-/login": "A: b",
+	} {
+		conn, err := net.Dial("tcp", server.Address)
+		must(t, err)
+		defer conn.Close()
+		fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: a\r\n%s\r\nContent-Type: %s\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n",
+			path, credentials, formType, len(body))
+		clients[path] = bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))
+		expect(t, "the server asks for the body of "+path, statusFrom(clients[path].Reader), http.StatusContinue)
+	}
+	flood{}.send(site{t: t, plain: server.Address}, 3000)
+	// The server has taken in the whole flood once it answers a later connection.
+	health, err := testbed.Client().Get(server.URL + "/-/health")
+	must(t, err)
+	health.Body.Close()
+
+	answered := map[string]bool{}
+	for path, client := range clients {
+		_, _ = client.WriteString(body) // A closed connection shows as no answer.
+		_ = client.Flush()
+		answered[path] = statusFrom(client.Reader) != 0
+	}
+	expect(t, "who is answered", answered, map[string]bool{"/api/v1/links": true, "/-/edit?code=none": true, "/-/login": false})
+}
+
+// statusFrom reads an answer, and returns 0 if there is none.
+func statusFrom(conn *bufio.Reader) int {
+	response, err := http.ReadResponse(conn, nil)
+	if err != nil {
+		return 0
+	}
+	defer response.Body.Close()
+	return response.StatusCode
 }
 
 func TestFewOpenFiles(t *testing.T) {

@@ -21,14 +21,10 @@ func invalid(format string, args ...any) error {
 }
 
 // LimitBody refuses a body that declares more than limit bytes, and makes one
-// fail that turns out to have more. A limit above MaxBody is only for a caller
-// whose rights have been checked, and so makes the request a trusted one.
+// fail that turns out to have more.
 func LimitBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
 		return tooLarge(limit)
-	}
-	if limit > MaxBody {
-		Trust(r)
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	return nil

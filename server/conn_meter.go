@@ -9,7 +9,7 @@ import (
 // These are estimates of the memory, in bytes, that a client can make the server
 // hold. TestFloods in deploy checks their outcome on the real program.
 const (
-	connCost    = 20 << 10 // a goroutine and its buffers
+	connCost    = 18 << 10 // a goroutine and its buffers
 	tlsCost     = 20 << 10
 	http2Cost   = 40 << 10
 	handlerCost = 40 << 10 // the goroutine and buffers of one request in HTTP/2

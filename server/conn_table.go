@@ -12,7 +12,7 @@ import (
 
 // connectionMemory is what all connections may hold for clients with no key.
 // With the collector's slack and the program itself, that stays within 128 MB.
-const connectionMemory = 44 << 20
+const connectionMemory = 40 << 20
 
 type connLimits struct {
 	header, transfer, idle time.Duration
