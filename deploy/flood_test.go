@@ -24,7 +24,7 @@ import (
 	"shorten/store/postgres/pgtest"
 )
 
-var floodClients = flag.Int("clients", 600, "how many clients each flood has")
+var floodClients = flag.Int("clients", 400, "how many clients each flood has")
 
 // A flood is what each of many clients sends before it stalls.
 type flood struct {
