@@ -131,14 +131,14 @@ func TestCreateKeyCannotShadowAnothersLink(t *testing.T) {
 func TestSignOutEverywhere(t *testing.T) {
 	s := start(t)
 	reader := s.Key("reader", store.RoleRead)
-	ticket, _ := s.Store().IssueTicket(t.Context(), s.Owner.Actor)
-	session, _ := s.Store().RedeemTicket(t.Context(), ticket)
+	ticket, _ := s.Store.IssueTicket(t.Context(), s.Owner.Actor)
+	session, _ := s.Store.RedeemTicket(t.Context(), ticket)
 	for _, c := range []struct {
 		key  string
 		want error
 	}{{reader, nil}, {s.Admin, store.ErrNotFound}} {
 		expect(t, s.Do("DELETE", "/api/v1/login", "", "X-Api-Key", c.key), 204)
-		_, err := s.Store().Session(t.Context(), session)
+		_, err := s.Store.Session(t.Context(), session)
 		equal(t, c.want, err, cmpopts.EquateErrors())
 	}
 }

@@ -2,14 +2,13 @@ package server
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -24,7 +23,7 @@ func invalid(format string, args ...any) error {
 // fail that turns out to have more.
 func LimitBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
-		return tooLarge(limit)
+		return service.TooLarge(limit)
 	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	return nil
@@ -52,25 +51,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64, value any) er
 	if err != nil {
 		return err
 	}
-	return decodeJSON(body, value)
-}
-
-func decodeJSON(body []byte, value any) error {
-	if !utf8.Valid(body) { // The decoder would replace the bytes, silently.
-		return invalid("the body is not valid UTF-8")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(value)
-	switch wrong, wrongType := errors.AsType[*json.UnmarshalTypeError](err); {
-	case err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0:
-		return invalid("the body goes on after its JSON")
-	case err == nil || errors.Is(err, store.ErrInvalid):
-		return err
-	case wrongType && wrong.Field != "":
-		return store.Invalid(wrong.Field, "%s cannot be a JSON %s", wrong.Field, wrong.Value)
-	}
-	return invalid("the body is not the JSON that this route takes: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	return api.DecodeJSON(body, value)
 }
 
 // readFields reads a link from JSON or a form, whatever curl has called it.
@@ -83,7 +64,7 @@ func readFields(w http.ResponseWriter, r *http.Request) (f api.Fields, err error
 	case strings.HasPrefix(kind, "multipart/"):
 		err = parseMultipart(r.Header.Get("Content-Type"), body, &f)
 	case strings.Contains(kind, "json") || bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")):
-		err = decodeJSON(body, &f)
+		err = api.DecodeJSON(body, &f)
 	default:
 		err = parseForm(strings.TrimRight(string(body), "\r\n"), &f)
 	}

@@ -5,23 +5,19 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"shorten/internal/service"
 )
 
-// A client is the far end of a request. Its address is never stored or logged.
-type client struct {
-	address  netip.Addr
-	viaProxy bool
-}
-
-func (s *Server) client(r *http.Request) client {
+func (s *Server) client(r *http.Request) service.Client {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	c := client{address: peer.Addr().Unmap().WithZone("")}
-	c.viaProxy = s.trusts(c.address)
+	c := service.Client{Address: peer.Addr().Unmap().WithZone("")}
+	c.ViaProxy = s.trusts(c.Address)
 	// Each proxy appends its own peer, so only the right end can be believed.
 	for _, hops := range slices.Backward(r.Header["X-Forwarded-For"]) {
-		for hops != "" && s.trusts(c.address) {
+		for hops != "" && s.trusts(c.Address) {
 			comma := strings.LastIndexByte(hops, ',')
-			c.address, hops = parseHop(hops[comma+1:]), hops[:max(comma, 0)]
+			c.Address, hops = parseHop(hops[comma+1:]), hops[:max(comma, 0)]
 		}
 	}
 	return c
@@ -44,19 +40,4 @@ func (s *Server) trusts(address netip.Addr) bool {
 		}
 	}
 	return false
-}
-
-// distinct reports whether the address is one client's. Behind a private one
-// there may be a proxy, and everybody.
-func (c client) distinct() bool {
-	carrierNAT := netip.PrefixFrom(netip.AddrFrom4([4]byte{100, 64}), 10)
-	return c.address.IsGlobalUnicast() && !c.address.IsPrivate() && !carrierNAT.Contains(c.address)
-}
-
-// account names the client's budget. With IPv6, anyone has a whole /64.
-func (c client) account() account {
-	if c.address.Is6() {
-		return account{network: netip.PrefixFrom(c.address, 64).Masked().Addr()}
-	}
-	return account{network: c.address}
 }

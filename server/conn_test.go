@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/net/http2"
+	"golang.org/x/time/rate"
 
 	"shorten/internal/testbed"
 )
@@ -38,7 +39,7 @@ type testPort struct {
 func openPort(t *testing.T, limits connLimits, secure bool, handler http.HandlerFunc) testPort {
 	table := newConnTable(limits)
 	l := must(table.Listen("127.0.0.1:0"))
-	s := (&Server{log: slog.New(slog.DiscardHandler), limits: newLimits()}).HTTPServer(handler)
+	s := (&Server{log: slog.New(slog.DiscardHandler), httpLog: rate.NewLimiter(1, 20)}).HTTPServer(handler)
 	if secure {
 		lender := httptest.NewTLSServer(nil)
 		lender.Close()
@@ -172,7 +173,7 @@ func TestPatientRequestsOutlastTheTimeout(t *testing.T) {
 	limits := ampleLimits()
 	limits.transfer = 20 * moment
 	p := openPort(t, limits, true, func(w http.ResponseWriter, r *http.Request) {
-		patient := NewPatient(w, r)
+		patient := NewLongTransfer(w, r)
 		defer patient.Done()
 		time.Sleep(limits.transfer + 4*moment)
 		_, _ = io.WriteString(patient, r.Proto)
@@ -284,4 +285,11 @@ func TestConnectionsLeaveFilesForTheRest(t *testing.T) {
 			t.Errorf("%d files give %d connections, want %d", files, got, want)
 		}
 	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }

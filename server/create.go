@@ -1,118 +1,14 @@
 package server
 
 import (
-	"context"
 	"net/http"
-	"time"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
-// Create is the one create operation. created is false if a link is reused.
-func (s *Server) Create(ctx context.Context, who Caller, f api.Fields) (link api.Link, created bool, err error) {
-	if err := who.Need(store.RoleCreate, store.RoleGuest); err != nil {
-		return link, false, err
-	}
-	outcomes, err := s.create(ctx, who, []api.Fields{f})
-	if err != nil {
-		return link, false, err
-	}
-	if outcomes[0].Problem != nil {
-		return link, false, outcomes[0].Problem
-	}
-	return *outcomes[0].Link, outcomes[0].Created, nil
-}
-
-func (s *Server) create(ctx context.Context, who Caller, requests []api.Fields) ([]api.Outcome, error) {
-	outcomes := make([]api.Outcome, len(requests))
-	drafts := make([]*store.Link, 0, len(requests))
-	for i := range requests {
-		if draft, err := s.draft(ctx, who, &requests[i]); err != nil {
-			outcomes[i].Problem = s.Problem(err)
-		} else {
-			drafts = append(drafts, draft)
-		}
-	}
-	stored, err := s.store.Create(ctx, who.Actor, drafts, true)
-	if err != nil {
-		return nil, err
-	}
-	for i := range outcomes {
-		if outcomes[i].Problem != nil {
-			continue
-		}
-		if stored[0].Err != nil {
-			outcomes[i].Problem = s.Problem(blameAlias(stored[0].Err, &requests[i]))
-		} else {
-			outcomes[i] = s.outcome(who, drafts[0], stored[0].Created)
-		}
-		stored, drafts = stored[1:], drafts[1:]
-	}
-	return outcomes, nil
-}
-
-func (s *Server) outcome(who Caller, l *store.Link, created bool) api.Outcome {
-	if created {
-		s.metrics.creates.Inc()
-	}
-	link := s.show(l)
-	if !who.Sees(l) {
-		link.Clicks, link.BotClicks, link.CreatedBy = 0, 0, who.Name
-	}
-	return api.Outcome{Link: &link, Created: created}
-}
-
-// draft turns a request into a link that is ready to be stored.
-func (s *Server) draft(ctx context.Context, who Caller, f *api.Fields) (*store.Link, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if who.stranger() {
-		if err := s.limits.chargeStranger(who.client, 1); err != nil {
-			return nil, err
-		}
-	}
-	domain, err := s.Domain(f.Domain.Value)
-	if err == nil && !domain.Served {
-		err = store.Invalid("domain", "%s is no longer served", domain.Host)
-	}
-	if err != nil {
-		return nil, err
-	}
-	f.URL.Given = true
-	e, err := s.prepare(ctx, who, f)
-	if err != nil {
-		return nil, err
-	}
-	l := &store.Link{Domain: domain.ID}
-	if err := e.apply(l); err != nil {
-		return nil, err
-	}
-	if !l.ExpiresAt.IsZero() && l.ExpiresAt.Before(time.Now()) {
-		return nil, store.Invalid("expires_at", "expires_at is in the past: %s", l.ExpiresAt.Format(time.RFC3339))
-	}
-	l.Reusable = l.Code == "" && len(l.Aliases) == 0 && l.Plain() && (f.Reuse.Value || !f.Reuse.HasValue())
-	if ttl := s.config.DefaultTTL; ttl > 0 && l.ExpiresAt.IsZero() {
-		l.ExpiresAt, l.Renews = fromNow(max(time.Until(l.StartsAt), 0)+ttl), l.Reusable
-	}
-	if who.stranger() {
-		return l, s.chargeForSize(who, l)
-	}
-	return l, nil
-}
-
-// chargeForSize makes a stranger's large link count as several, so that their
-// budget bounds the bytes that they store.
-func (s *Server) chargeForSize(who Caller, l *store.Link) error {
-	size := len(l.AppendRecord(nil))
-	if size > maxStrangerLink {
-		return api.Problemf(http.StatusRequestEntityTooLarge, "without a key, a link with its title, tags and rules holds at most %d KiB", maxStrangerLink>>10)
-	}
-	return s.limits.chargeStranger(who.client, size/bytesPerCreate)
-}
-
-func (h *Handler) createFrom(w http.ResponseWriter, r *http.Request, who Caller) (link api.Link, status int, err error) {
+func (h *Handler) createFrom(w http.ResponseWriter, r *http.Request, who service.Caller) (link api.Link, status int, err error) {
 	if err := who.Need(store.RoleCreate, store.RoleGuest); err != nil {
 		return link, 0, err
 	}
@@ -134,7 +30,7 @@ func (h *Handler) createFrom(w http.ResponseWriter, r *http.Request, who Caller)
 	return link, http.StatusOK, err
 }
 
-func (h *Handler) postText(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) postText(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	link, status, err := h.createFrom(w, r, who)
 	if err == nil {
 		sendText(w, status, link.ShortURL)
@@ -142,7 +38,7 @@ func (h *Handler) postText(w http.ResponseWriter, r *http.Request, who Caller) e
 	return err
 }
 
-func (h *Handler) postLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) postLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	link, status, err := h.createFrom(w, r, who)
 	if err == nil {
 		setETag(w, &link)
@@ -153,20 +49,20 @@ func (h *Handler) postLink(w http.ResponseWriter, r *http.Request, who Caller) e
 
 const maxBatchBody = 4 << 20
 
-func (h *Handler) postBatch(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) postBatch(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	if err := who.Need(store.RoleCreate, store.RoleGuest); err != nil {
 		return err
 	}
 	limit := int64(maxBatchBody)
-	if who.stranger() {
+	if who.IsStranger() {
 		limit = MaxBody
 	}
 	var batch api.Batch
 	if err := readJSON(w, r, limit, &batch); err != nil {
 		return err
 	}
-	patient := NewPatient(w, r) // Passwords take long.
-	outcomes, err := h.create(r.Context(), who, batch.Links)
+	patient := NewLongTransfer(w, r) // Passwords take long.
+	outcomes, err := h.CreateBatch(r.Context(), who, batch.Links)
 	patient.Done()
 	return reply(w, api.BatchOutcomes{Outcomes: outcomes}, err)
 }

@@ -122,7 +122,7 @@ func readGateForm(w http.ResponseWriter, r *http.Request, locked bool) (token, p
 
 // refusePassword returns nil if the password opens the link.
 func (h *Handler) refusePassword(r *http.Request, link *store.Link, password string) *api.Problem {
-	right, err := h.checkPassword(r, link, password)
+	right, err := h.CheckPassword(r.Context(), h.client(r), link, password)
 	switch {
 	case err != nil:
 		return h.Problem(err)
@@ -137,7 +137,7 @@ func (h *Handler) spendClick(ctx context.Context, link *store.Link) error {
 	if link.MaxClicks == 0 {
 		return nil
 	}
-	err := h.store.Spend(ctx, link.ID)
+	err := h.SpendClick(ctx, link.ID)
 	switch {
 	case errors.Is(err, store.ErrGone):
 		return inactive(store.UsedUp)

@@ -1,83 +1,16 @@
 package server
 
 import (
-	"context"
 	"net/http"
-	"time"
 
-	"shorten/internal/api"
-	"shorten/store"
+	"shorten/internal/service"
 )
 
-// History returns a link's newest changes, and its creation. The rest are in the audit list.
-func (s *Server) History(ctx context.Context, who Caller, ref api.Ref) (api.ChangePage, error) {
-	l, err := s.find(ctx, who, ref)
-	if err != nil {
-		return api.ChangePage{}, err
-	}
-	var page api.ChangePage
-	err = s.store.History(ctx, &l, func(c store.Change) {
-		if len(page.Changes) < api.MaxLimit || c.Action == store.ActionCreate {
-			page.Changes = append(page.Changes, s.showChange(c))
-		}
-	})
-	return page, err
-}
-
-func (h *Handler) getAudit(w http.ResponseWriter, r *http.Request, who Caller) error {
-	if err := who.Need(); err != nil {
-		return err
-	}
+func (h *Handler) getAudit(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	query, err := parameters(r, "limit", "cursor")
 	if err != nil {
 		return err
 	}
-	var mark store.AuditMark
-	if cursor := query.Get("cursor"); cursor != "" && !readCursor(cursor, &mark) {
-		return errBadCursor
-	}
-	limit, err := pageSize(limitOf(query))
-	if err != nil {
-		return err
-	}
-	changes, next, err := h.store.Audit(r.Context(), mark, limit)
-	page := api.ChangePage{Changes: make([]api.Change, len(changes))}
-	for i, c := range changes {
-		page.Changes[i] = h.showChange(c)
-	}
-	if next != nil {
-		page.Next = writeCursor(next)
-	}
+	page, err := h.Audit(r.Context(), who, query.Get("cursor"), limitOf(query))
 	return reply(w, page, err)
-}
-
-func (s *Server) showChange(c store.Change) api.Change {
-	shown := api.Change{At: c.At.Truncate(time.Second), By: c.By, Action: c.Action, Key: c.Key, Fields: []api.Difference{}}
-	if c.After != nil {
-		shown.Code, shown.ShortURL = c.After.Code, s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)
-	}
-	if c.After != nil && c.Action != store.ActionPurge {
-		shown.Fields = s.differences(new(orZero(c.Before)), c.After)
-	}
-	return shown
-}
-
-func (s *Server) differences(before, after *store.Link) []api.Difference {
-	differences := []api.Difference{}
-	old := new(s.show(before)).Settings()
-	for i, setting := range new(s.show(after)).Settings() {
-		d := api.Difference{Field: setting.Field, From: old[i].Text, To: setting.Text}
-		if d.Field == "password" && d.From == d.To && before.PasswordHash != after.PasswordHash {
-			d.To = "changed"
-		}
-		if d.From != d.To {
-			differences = append(differences, d)
-		}
-	}
-	if before.Deleted != after.Deleted {
-		differences = append(differences, api.Difference{
-			Field: "state", From: string(before.State(after.UpdatedAt)), To: string(after.State(after.UpdatedAt)),
-		})
-	}
-	return differences
 }

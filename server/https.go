@@ -8,7 +8,8 @@ import (
 	"golang.org/x/crypto/acme"
 	"golang.org/x/crypto/acme/autocert"
 
-	"shorten/store"
+	"shorten/internal/service"
+	"shorten/internal/target"
 )
 
 // Certificates returns a manager that gets and renews the certificates of the
@@ -21,11 +22,11 @@ func (s *Server) Certificates(directory, email string) *autocert.Manager {
 		}
 	}
 	allowed := autocert.HostWhitelist(hosts...)
-	cache := certificateCache{s.store, directory}
+	cache := certificateCache{s.Service, directory}
 	transport := &authorityTransport{log: s.log, cache: cache, started: time.Now()}
 	return &autocert.Manager{
 		Prompt:     autocert.AcceptTOS,
-		HostPolicy: func(ctx context.Context, host string) error { return allowed(ctx, hostname(host)) },
+		HostPolicy: func(ctx context.Context, host string) error { return allowed(ctx, target.Hostname(host)) },
 		Cache:      cache,
 		Client:     &acme.Client{DirectoryURL: directory, HTTPClient: &http.Client{Transport: transport}, RetryBackoff: retryDelay},
 		Email:      email,
@@ -35,12 +36,12 @@ func (s *Server) Certificates(directory, email string) *autocert.Manager {
 // certificateCache keeps each directory's apart, so that the certificate of a
 // trial is not served for months after it.
 type certificateCache struct {
-	store     *store.Store
+	service   *service.Service
 	directory string
 }
 
 func (c certificateCache) Get(ctx context.Context, name string) ([]byte, error) {
-	data, err := c.store.Certificate(ctx, c.directory+" "+name)
+	data, err := c.service.Certificate(ctx, c.directory+" "+name)
 	if err == nil && data == nil {
 		return nil, autocert.ErrCacheMiss
 	}
@@ -48,7 +49,7 @@ func (c certificateCache) Get(ctx context.Context, name string) ([]byte, error) 
 }
 
 func (c certificateCache) Put(ctx context.Context, name string, data []byte) error {
-	return c.store.SetCertificate(ctx, c.directory+" "+name, data)
+	return c.service.SetCertificate(ctx, c.directory+" "+name, data)
 }
 
 func (c certificateCache) Delete(ctx context.Context, name string) error {

@@ -160,7 +160,7 @@ func TestRowsWithNoCodeAreKnownAgain(t *testing.T) {
 func TestRowsThatAnEarlierVersionImported(t *testing.T) {
 	s := start(t)
 	old := &store.Link{URL: "https://example.com/a", Reusable: true, Imported: store.Clicks{People: 5}}
-	if _, err := s.Store().Create(t.Context(), s.Owner.Actor, []*store.Link{old}, false); err != nil {
+	if _, err := s.Store.Create(t.Context(), s.Owner.Actor, []*store.Link{old}, false); err != nil {
 		t.Fatal(err)
 	}
 	for _, created := range []int64{1, 0} {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -14,7 +15,7 @@ func refOf(r *http.Request) api.Ref {
 
 // conditionalRef names the link in a request's path, and the version of it that
 // If-Match asks for. It refuses every parameter but the domain and the known ones.
-func (h *Handler) conditionalRef(r *http.Request, who Caller, known ...string) (api.Ref, error) {
+func (h *Handler) conditionalRef(r *http.Request, who service.Caller, known ...string) (api.Ref, error) {
 	ref, condition := refOf(r), strings.Join(r.Header["If-Match"], ",")
 	if _, err := parameters(r, append(known, "domain")...); err != nil || condition == "" || condition == "*" {
 		return ref, err
@@ -40,7 +41,7 @@ func replyLink(w http.ResponseWriter, link api.Link, err error) error {
 	return reply(w, link, err)
 }
 
-func (h *Handler) getLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) getLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	ref, err := h.conditionalRef(r, who)
 	if err != nil {
 		return err
@@ -49,7 +50,7 @@ func (h *Handler) getLink(w http.ResponseWriter, r *http.Request, who Caller) er
 	return replyLink(w, link, err)
 }
 
-func (h *Handler) getHistory(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) getHistory(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	ref, err := h.conditionalRef(r, who)
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func (h *Handler) getHistory(w http.ResponseWriter, r *http.Request, who Caller)
 	return reply(w, history, err)
 }
 
-func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	if err := who.Need(store.RoleCreate); err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who Caller) 
 	return replyLink(w, link, err)
 }
 
-func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	ref, err := h.conditionalRef(r, who, "purge")
 	if err != nil {
 		return err
@@ -87,7 +88,7 @@ func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who Caller)
 	return replyLink(w, link, err)
 }
 
-func (h *Handler) postUndo(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) postUndo(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	ref, err := h.conditionalRef(r, who)
 	if err != nil {
 		return err

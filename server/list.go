@@ -1,92 +1,13 @@
 package server
 
 import (
-	"cmp"
-	"context"
-	"encoding/base64"
-	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"shorten/internal/api"
-	"shorten/internal/target"
-	"shorten/store"
+	"shorten/internal/service"
 )
-
-// Links returns a page of the links that the caller may see. If the search is
-// a short URL, its link comes first in every order.
-func (s *Server) Links(ctx context.Context, who Caller, request api.LinkQuery) (api.LinkPage, error) {
-	list, err := s.listing(ctx, who, request)
-	if err != nil {
-		return api.LinkPage{}, err
-	}
-	if request.Cursor == "" {
-		return list.firstPage(ctx)
-	}
-	var cursor linkCursor
-	if !readCursor(request.Cursor, &cursor) || cursor.Sort != list.query.Sort || cursor.Reverse != list.query.Reverse {
-		return api.LinkPage{}, errBadCursor
-	}
-	if cursor.Backward {
-		return list.pageBefore(ctx, cursor.Position)
-	}
-	return list.pageAfter(ctx, cursor.Position)
-}
-
-// CountLinks counts the links that Links would list on all its pages. So as to
-// cost no more than one page, it may stop early: unless exact is set, there are
-// more links than count.
-func (s *Server) CountLinks(ctx context.Context, who Caller, request api.LinkQuery) (count int, exact bool, err error) {
-	list, err := s.listing(ctx, who, request)
-	if err != nil {
-		return 0, false, err
-	}
-	list.query.Sort, list.query.Reverse, list.query.Limit = store.Newest, false, api.MaxLimit
-	links, more, err := list.firstLinks(ctx)
-	return len(links), !more, err
-}
-
-func (s *Server) query(who Caller, request api.LinkQuery) (q store.Query, err error) {
-	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
-		return q, err
-	}
-	if request.Sort == "oldest" {
-		request.Sort = "-" + string(store.Newest)
-	}
-	sort, reverse := strings.CutPrefix(cmp.Or(request.Sort, string(store.Newest)), "-")
-	q = store.Query{
-		Search: s.searchWords(request.Search), Tags: slices.DeleteFunc(slices.Clone(request.Tags), func(t string) bool { return t == "" }),
-		State: store.State(request.State), Sort: store.Sort(sort), Reverse: reverse,
-	}
-	if who.Role == store.RoleCreate {
-		q.Owner = &who.Owner
-	}
-	switch text := request.Search + strings.Join(q.Tags, ""); {
-	case len(text) > target.MaxLength || len(q.Tags) > store.MaxTags:
-		return q, store.Invalid("q", "the search is longer than any link")
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return q, store.Invalid("q", "the search is not valid text")
-	case !slices.Contains(store.Sorts(), q.Sort):
-		return q, store.Invalid("sort", "unknown sort %.40q; use oldest or one of %v, with a minus to reverse it", request.Sort, store.Sorts())
-	case q.State != "" && q.State != store.AnyState && !slices.Contains(store.States(), q.State):
-		return q, store.Invalid("state", "unknown state %.40q; use all or one of %v", q.State, store.States())
-	}
-	q.Limit, err = pageSize(request.Limit)
-	return q, err
-}
-
-var errBadCursor = store.Invalid("cursor", "the cursor is not one that this list gave out")
-
-func pageSize(limit int) (int, error) {
-	if limit < 0 || limit > api.MaxLimit {
-		return 0, store.Invalid("limit", "limit must be a number from 1 to %d", api.MaxLimit)
-	}
-	return cmp.Or(limit, api.DefaultLimit), nil
-}
 
 // limitOf returns -1, which pageSize refuses, for what is no positive number.
 func limitOf(query url.Values) int {
@@ -97,17 +18,7 @@ func limitOf(query url.Values) int {
 	return limit
 }
 
-func writeCursor(value any) string {
-	text, _ := json.Marshal(value) // Cursors hold only numbers and strings.
-	return base64.RawURLEncoding.EncodeToString(text)
-}
-
-func readCursor(cursor string, value any) bool {
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	return err == nil && decodeJSON(text, value) == nil && !strings.Contains(string(text), `\u0000`)
-}
-
-func (h *Handler) getLinks(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) getLinks(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	query, err := parameters(r, "q", "tag", "state", "sort", "limit", "cursor")
 	if err != nil {
 		return err

@@ -30,15 +30,15 @@ func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter 
 
 var peerAddress = regexp.MustCompile(`(\d+\.\d+\.\d+\.\d+|\[[0-9a-fA-F:.]+(%[^\]]+)?\]):\d+`)
 
-// httpLog passes on what net/http logs, without its visitors' addresses, and
-// no faster than the failures of requests.
-type httpLog struct{ *Server }
+// httpLogWriter passes on what net/http logs, without its visitors' addresses,
+// and at a bounded rate.
+type httpLogWriter struct{ *Server }
 
-func (l httpLog) Write(line []byte) (int, error) {
-	if l.limits.errorLog.Allow() {
+func (l httpLogWriter) Write(line []byte) (int, error) {
+	if l.httpLog.Allow() {
 		l.log.Warn(strings.TrimSpace(peerAddress.ReplaceAllString(string(line), "a client")))
 	}
 	return len(line), nil
 }
 
-func (s *Server) errorLog() *log.Logger { return log.New(httpLog{s}, "", 0) }
+func (s *Server) errorLog() *log.Logger { return log.New(httpLogWriter{s}, "", 0) }

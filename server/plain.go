@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/target"
 	"shorten/store"
 )
 
@@ -45,7 +46,7 @@ func isPage(path string) bool {
 }
 
 func (h *Handler) sendToHTTPS(w http.ResponseWriter, r *http.Request) {
-	domain := h.config.Domains.ServedAs(hostname(r.Host))
+	domain := h.config.Domains.ServedAs(target.Hostname(r.Host))
 	origin := strings.TrimSuffix(domain.BaseURL, h.prefix)
 	redirect(w, origin+"/"+strings.TrimPrefix(r.URL.RequestURI(), "/"), http.StatusPermanentRedirect, []string{"no-cache"})
 }

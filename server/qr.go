@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"shorten/internal/qr"
+	"shorten/internal/service"
 )
 
-func (h *Handler) getQR(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) getQR(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	if _, err := parameters(r, "domain"); err != nil {
 		return err
 	}

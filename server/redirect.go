@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/internal/target"
 	"shorten/internal/visit"
 	"shorten/store"
@@ -20,7 +21,7 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 		return
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		h.metrics.misses.Inc()
+		h.CountMiss()
 		if h.config.NotFoundURL != "" && r.Method != http.MethodPost {
 			h.sendElsewhere(w, h.config.NotFoundURL)
 			return
@@ -32,10 +33,7 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 
 func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) error {
 	now := time.Now()
-	link, rest, err := h.store.Resolve(r.Context(), h.searchOrder(r), path)
-	if err != nil || h.limits.misses.someoneIsDry(now) {
-		err = h.limitGuessing(r, path, link.Generated, err)
-	}
+	link, rest, err := h.Resolve(r.Context(), service.Visit{Domains: h.searchOrder(r), Path: path, Time: now}, func() service.Client { return h.client(r) })
 	if err != nil {
 		return err
 	}
@@ -49,11 +47,11 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	if preview {
 		forwarded = 0
 	}
-	var c client
+	var c service.Client
 	if h.config.KnowsCountries {
 		c = h.client(r)
 	}
-	visitor := h.config.Visits.Visitor(r, c.address, c.viaProxy)
+	visitor := h.config.Visits.Visitor(r, c.Address, c.ViaProxy)
 	destination, err := h.destination(r, &link, visitor, forwarded)
 	if err != nil {
 		return err
@@ -67,7 +65,7 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 		passage, err := h.passGate(w, r, link, destination, counts && !visitor.Bot)
 		if passage == stopped {
 			if err == nil && counts && visitor.Bot && r.Method == http.MethodGet {
-				h.store.Click(link.ID, now, visitor)
+				h.CountClick(link.ID, now, visitor)
 			}
 			return err
 		}
@@ -80,38 +78,18 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 		return onlyMethods(w, "GET, HEAD")
 	}
 	if counts {
-		h.store.Click(link.ID, now, visitor)
+		h.CountClick(link.ID, now, visitor)
 	} else if visit.Prefetch(r) {
 		declinePrefetch(w)
 		return nil
 	}
-	h.metrics.redirects.Inc()
+	h.CountRedirect()
 	if link.Guarded() {
 		redirect(w, destination, temporary(status), []string{"no-store"})
 	} else {
 		redirect(w, destination, status, h.cacheControl)
 	}
 	return nil
-}
-
-// limitGuessing returns the error of a look-up, or refuses a client who has asked
-// for too many unknown codes. generated is the generated code of the link that was found.
-func (h *Handler) limitGuessing(r *http.Request, path, generated string, err error) error {
-	missed := errors.Is(err, store.ErrNotFound)
-	c, now := h.client(r), time.Now()
-	wait := h.limits.misses.wait(c.account(), now)
-	if !c.distinct() || !missed && wait == 0 {
-		return err
-	}
-	switch code, guessed := h.store.Guess(path); {
-	case !guessed:
-	// A real generated code is refused too, or the answer would still tell it apart.
-	case wait > 0 && (missed || code == generated):
-		return tooMany("unknown codes", wait)
-	case missed:
-		h.limits.chargeMiss(c, code, now)
-	}
-	return err
 }
 
 // declinePrefetch makes a browser ask again when the link is followed. It would
@@ -125,7 +103,7 @@ func (h *Handler) searchOrder(r *http.Request) []store.DomainID {
 	if len(h.config.Domains) == 1 {
 		return h.defaultOrder
 	}
-	domain, _ := h.config.Domains.ByHost(hostname(r.Host))
+	domain, _ := h.config.Domains.ByHost(target.Hostname(r.Host))
 	return h.searchOrders[domain.ID]
 }
 
@@ -151,12 +129,12 @@ func (h *Handler) destination(r *http.Request, link *store.Link, visitor store.V
 			return "", api.Problemf(http.StatusForbidden, "this link is not available for your device, language or country")
 		}
 	}
-	if h.blocklist.Load().Blocks(destination) {
+	if h.Blocks(destination) {
 		return "", api.Problemf(http.StatusGone, "this link leads to a site that is blocked here")
 	}
 	if forwarded > 0 {
 		var ok bool
-		if destination, ok = target.AppendPath(destination, escapedTail(sentPath(r), forwarded-1)); !ok {
+		if destination, ok = target.AppendPath(destination, target.EscapedTail(sentPath(r), forwarded-1)); !ok {
 			return "", api.Problemf(http.StatusBadRequest, "a forwarded path may not lead upwards")
 		}
 	}
@@ -195,14 +173,3 @@ func onlyMethods(w http.ResponseWriter, allowed string) error {
 // sentPath is the path as it arrived. EscapedPath would decode all of it, and
 // encode it afresh, for one character that browsers send raw.
 func sentPath(r *http.Request) string { return cmp.Or(r.URL.RawPath, r.URL.EscapedPath()) }
-
-// escapedTail returns the end of an escaped path that decodes to n bytes.
-func escapedTail(path string, n int) string {
-	start := len(path)
-	for ; n > 0; n-- {
-		if start--; start >= 2 && path[start-2] == '%' {
-			start -= 2
-		}
-	}
-	return path[start:]
-}

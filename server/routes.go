@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 )
 
 //go:embed openapi.yaml
 var openAPI string
 
 // An endpoint answers a request, unless it returns an error.
-type endpoint func(http.ResponseWriter, *http.Request, Caller) error
+type endpoint func(http.ResponseWriter, *http.Request, service.Caller) error
 
 type methods map[string]endpoint
 
@@ -38,8 +39,8 @@ func (h *Handler) apiRoutes() map[string]methods {
 		"/login":                {post: h.postLogin, remove: h.deleteLogins},
 		"/audit":                {get: h.getAudit},
 		"/import":               {post: h.postImport},
-		"/export":               {get: h.Export},
-		"/backup":               {get: h.Backup},
+		"/export":               {get: h.SendExport},
+		"/backup":               {get: h.SendBackup},
 		"/verify":               {post: h.postVerify},
 		"/openapi.yaml":         {get: getOpenAPI},
 	}
@@ -121,14 +122,14 @@ func AllowAnyOrigin(w http.ResponseWriter, r *http.Request, methods string) bool
 	return true
 }
 
-func getOpenAPI(w http.ResponseWriter, _ *http.Request, _ Caller) error {
+func getOpenAPI(w http.ResponseWriter, _ *http.Request, _ service.Caller) error {
 	setType(w, "application/yaml")
 	_, _ = w.Write([]byte(openAPI))
 	return nil
 }
 
 func (h *Handler) getReady(w http.ResponseWriter, _ *http.Request) {
-	if err := h.store.Ready(); err != nil {
+	if err := h.Ready(); err != nil {
 		sendText(w, http.StatusServiceUnavailable, err.Error())
 		return
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/server/servertest"
 	"shorten/store"
 )
@@ -90,7 +90,7 @@ func TestAPastedLinkIsListedOnce(t *testing.T) {
 		for limit := 1; limit <= 6; limit++ {
 			equal(t, strings.Join(want, " "), strings.Join(pageThrough(t, s, api.LinkQuery{Search: search, Sort: sort, Limit: limit}), " "))
 		}
-		slice, err := s.Slice(t.Context(), s.Owner, server.SliceQuery{Search: search, Sort: sort, Limit: 9})
+		slice, err := s.Slice(t.Context(), s.Owner, service.SliceQuery{Search: search, Sort: sort, Limit: 9})
 		equal(t, []any{strings.Join(want, " "), 5, nil}, []any{codesOfLinks(slice.Links), slice.Total, err})
 	}
 	equal(t, 1, listPage(t, s, api.LinkQuery{Search: search}).Links[0].Clicks)
@@ -140,7 +140,7 @@ func addLinks(t *testing.T, s *servertest.Server, count int, link func(n int) *s
 	for n := range links {
 		links[n] = link(n)
 	}
-	if _, err := s.Store().Create(t.Context(), s.Owner.Actor, links, false); err != nil {
+	if _, err := s.Store.Create(t.Context(), s.Owner.Actor, links, false); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -174,15 +174,15 @@ func TestListsOfLargeLinks(t *testing.T) {
 	})
 	equal(t, []string{"a b", "c d", "e f", "g h", "i j", "k l"}, pageThrough(t, s, api.LinkQuery{Sort: "code", Limit: 1000}))
 
-	slice, err := s.Slice(t.Context(), s.Owner, server.SliceQuery{Sort: "code", Skip: 1, Limit: 100})
+	slice, err := s.Slice(t.Context(), s.Owner, service.SliceQuery{Sort: "code", Skip: 1, Limit: 100})
 	equal(t, []any{"b c d e f g h i j k l", 12, nil}, []any{codesOfLinks(slice.Links), slice.Total, err})
 	equal(t, []any{long, store.MaxRules}, []any{slice.Links[0].URL, len(slice.Links[0].Rules)})
 
 	addLinks(t, s, 600, func(int) *store.Link { return &store.Link{URL: long} })
-	_, err = s.Slice(t.Context(), s.Owner, server.SliceQuery{Limit: 1000})
+	_, err = s.Slice(t.Context(), s.Owner, service.SliceQuery{Limit: 1000})
 	if err == nil || !strings.Contains(err.Error(), "too large for one page") {
 		t.Errorf("a slice of 19 MB: %v", err)
 	}
-	slice, err = s.Slice(t.Context(), s.Owner, server.SliceQuery{Skip: 605, Limit: 2})
+	slice, err = s.Slice(t.Context(), s.Owner, service.SliceQuery{Skip: 605, Limit: 2})
 	equal(t, []any{"g f", 612, nil}, []any{codesOfLinks(slice.Links), slice.Total, err})
 }

@@ -45,7 +45,7 @@ func TestDaysAreCutInTheAskersZone(t *testing.T) {
 	s.Add(`{"url":"example.com"}`)
 	for _, at := range []string{"2026-03-28T18:29:00Z", "2026-03-28T18:31:00Z", "2026-03-29T21:59:00Z", "2026-03-29T22:01:00Z"} {
 		instant, _ := time.Parse(time.RFC3339, at)
-		s.Store().Click(1, instant, store.Visitor{})
+		s.Store.Click(1, instant, store.Visitor{})
 	}
 	for zone, want := range map[string][]int64{
 		"": {2, 2, 0}, "Asia/Kolkata": {1, 1, 2}, "+05:30": {1, 1, 2}, "Europe/Berlin": {2, 1, 1}, "America/St_Johns": {2, 2, 0},

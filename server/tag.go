@@ -1,84 +1,19 @@
 package server
 
 import (
-	"cmp"
-	"context"
-	"maps"
 	"net/http"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
-// Tags returns the tags of the caller's links that are not deleted, by name.
-func (s *Server) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
-	q, err := s.query(who, api.LinkQuery{})
-	if err != nil {
-		return nil, err
-	}
-	q.Tagged = true
-	counts := map[string]api.Tag{}
-	for l, err := range s.store.All(ctx, q) {
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range l.Tags {
-			tag := counts[name]
-			counts[name] = api.Tag{Name: name, Links: tag.Links + 1, Clicks: tag.Clicks + l.Clicks().People, BotClicks: tag.BotClicks + l.Total.Bots}
-		}
-	}
-	tags := make([]api.Tag, 0, len(counts))
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		tags = append(tags, counts[name])
-	}
-	return tags, nil
-}
-
-// RenameTag renames a tag on all the links that the caller controls, and returns
-// how many of those are not deleted. An empty new name removes the tag.
-func (s *Server) RenameTag(ctx context.Context, who Caller, from, to string) (links int64, err error) {
-	if err := cmp.Or(who.Need(store.RoleCreate), store.ValidateTag(from)); err != nil {
-		return 0, err
-	}
-	q, err := s.query(who, api.LinkQuery{Tags: []string{from}, State: string(store.AnyState)})
-	if err == nil && to != "" {
-		err = store.ValidateTag(to)
-	}
-	if err != nil {
-		return 0, err
-	}
-	// A caller who leaves must not leave the tag half renamed.
-	edits, ctx := errgroup.WithContext(context.WithoutCancel(ctx))
-	edits.SetLimit(64) // They share commits.
-	found := false
-	for l, err := range s.store.All(ctx, q) {
-		if err != nil {
-			return links, cmp.Or(edits.Wait(), err)
-		}
-		found = true
-		if !l.Deleted {
-			links++
-		}
-		edits.Go(func() error {
-			_, err := s.store.RenameTag(ctx, who.Actor, l.ID, from, to)
-			return err
-		})
-	}
-	if err := edits.Wait(); err != nil || found {
-		return links, err
-	}
-	return 0, store.Refuse(store.ErrNotFound, "no link has the tag %q", from)
-}
-
-func (h *Handler) getTags(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) getTags(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	tags, err := h.Tags(r.Context(), who)
 	return reply(w, api.TagList{Tags: tags}, err)
 }
 
-func (h *Handler) patchTag(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) patchTag(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	if err := who.Need(store.RoleCreate); err != nil {
 		return err
 	}
@@ -94,12 +29,12 @@ func (h *Handler) patchTag(w http.ResponseWriter, r *http.Request, who Caller) e
 	return h.renameTag(w, r, who, renamed.Name)
 }
 
-func (h *Handler) deleteTag(w http.ResponseWriter, r *http.Request, who Caller) error {
+func (h *Handler) deleteTag(w http.ResponseWriter, r *http.Request, who service.Caller) error {
 	return h.renameTag(w, r, who, "")
 }
 
-func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request, who Caller, to string) error {
-	patient := NewPatient(w, r)
+func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request, who service.Caller, to string) error {
+	patient := NewLongTransfer(w, r)
 	links, err := h.RenameTag(r.Context(), who, r.PathValue("name"), to)
 	patient.Done()
 	return reply(w, map[string]int64{"links": links}, err)

@@ -1,6 +1,10 @@
 package store
 
-import "time"
+import (
+	"time"
+
+	"shorten/store/internal/record"
+)
 
 // An Action is a kind of change.
 type Action string
@@ -33,34 +37,34 @@ type Change struct {
 // AppendRecord appends the change, without its ID, as both engines store it.
 func (c *Change) AppendRecord(b []byte) []byte {
 	start := len(b)
-	b = appendNumbers(b, c.At.UnixMicro(), int64(c.Undoes), int64(c.Link))
-	b = appendText(appendText(appendText(b, c.By), string(c.Action)), c.Key)
+	b = record.AppendNumbers(b, c.At.UnixMicro(), int64(c.Undoes), int64(c.Link))
+	b = record.AppendText(record.AppendText(record.AppendText(b, c.By), string(c.Action)), c.Key)
 	for _, l := range []*Link{c.Before, c.After} {
-		var record []byte
+		var data []byte
 		if l != nil {
-			record = l.AppendRecord(nil)
+			data = l.AppendRecord(nil)
 		}
-		b = appendText(b, string(record))
+		b = record.AppendText(b, string(data))
 	}
-	return seal(b, start, 0)
+	return record.AppendChecksum(b, start, 0)
 }
 
 // ReadRecord sets c to the change that AppendRecord stored under id.
-func (c *Change) ReadRecord(id uint64, record []byte) error {
-	body, ok := unseal(record, 0)
-	r := reader{rest: string(body)}
+func (c *Change) ReadRecord(id uint64, data []byte) error {
+	body, ok := record.VerifyChecksum(data, 0)
+	r := record.Reader{Rest: string(body)}
 	*c = Change{
-		ID: id, At: time.UnixMicro(r.number()).UTC(), Undoes: uint64(r.number()), Link: uint64(r.number()),
-		By: r.text(), Action: Action(r.text()), Key: r.text(),
+		ID: id, At: time.UnixMicro(r.Number()).UTC(), Undoes: uint64(r.Number()), Link: uint64(r.Number()),
+		By: r.Text(), Action: Action(r.Text()), Key: r.Text(),
 	}
 	for _, l := range []**Link{&c.Before, &c.After} {
-		if text := r.text(); text != "" {
+		if text := r.Text(); text != "" {
 			*l = new(Link)
 			ok = ok && (*l).ReadRecord(c.Link, []byte(text)) == nil
 		}
 	}
-	if !ok || !r.done() {
-		return damaged("change number %d fails its checksum", id)
+	if !ok || !r.Done() {
+		return Damagedf("change number %d fails its checksum", id)
 	}
 	return nil
 }

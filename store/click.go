@@ -46,7 +46,7 @@ type ClickBatch struct {
 const (
 	kindBits = 16
 	// Past maxKinds in one batch, a new referrer is counted as OtherReferrers.
-	maxKinds = 2048
+	MaxKinds = 2048
 	// maxWaiting bounds the bytes of the batches that an engine has not taken.
 	maxWaiting = 16 << 20
 )
@@ -78,7 +78,7 @@ func newClickBuffer(engine Engine, log *slog.Logger) *clickBuffer {
 func (s *Store) Click(link uint64, at time.Time, v Visitor) {
 	b := s.clicks
 	b.mu.Lock()
-	b.hits = append(b.hits, link<<kindBits|uint64(b.index(ClickKind{quarterOf(at), v})))
+	b.hits = append(b.hits, link<<kindBits|uint64(b.index(ClickKind{QuarterOf(at), v})))
 	b.mu.Unlock()
 }
 
@@ -86,7 +86,7 @@ func (b *clickBuffer) index(kind ClickKind) uint16 {
 	if i, ok := b.kinds[kind]; ok {
 		return i
 	}
-	if len(b.kinds) >= maxKinds && kind.Referrer != "" {
+	if len(b.kinds) >= MaxKinds && kind.Referrer != "" {
 		kind.Referrer = OtherReferrers
 	}
 	if len(b.kinds) >= math.MaxUint16/2 {
@@ -116,9 +116,9 @@ func (b *clickBuffer) run(ctx context.Context) {
 	}
 }
 
-// Settle lets a read see the newest click. Where that cannot be stored, as on
+// FlushClicks lets a read see the newest click. Where that cannot be stored, as on
 // a full disk, the read goes on without it.
-func (s *Store) Settle(ctx context.Context) {
+func (s *Store) FlushClicks(ctx context.Context) {
 	if !s.clicks.stuck.Load() {
 		_ = s.clicks.flush(context.WithoutCancel(ctx))
 	}

@@ -29,7 +29,7 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 			valid = append(valid, l)
 		}
 	}
-	clashes, err := s.engine.Insert(ctx, valid)
+	clashes, err := s.Engine.Insert(ctx, valid)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (s *Store) settleClash(ctx context.Context, who Actor, l *Link, clash *Clas
 		if err := s.reclaim(ctx, who, l); err != nil {
 			return Outcome{Err: err}
 		}
-		clashes, err := s.engine.Insert(ctx, []*Link{l})
+		clashes, err := s.Engine.Insert(ctx, []*Link{l})
 		if err != nil {
 			return Outcome{Err: err}
 		}
@@ -92,6 +92,6 @@ func (s *Store) reuse(ctx context.Context, who Actor, l, old *Link) (err error) 
 		})
 		return err
 	}
-	l.Total, err = s.engine.Total(ctx, l.ID)
+	l.Total, err = s.Engine.Total(ctx, l.ID)
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 	"sync/atomic"
+
+	"shorten/store/internal/record"
 )
 
 // A document is a small value that an engine keeps as JSON with a checksum.
@@ -24,15 +26,15 @@ func (d *document[T]) bind(engine Engine, name string) { d.engine, d.name = engi
 
 // get returns the value, which must not be changed.
 func (d *document[T]) get(ctx context.Context, fresh bool) (value T, err error) {
-	record, err := d.engine.Document(ctx, d.name, fresh)
+	data, err := d.engine.Document(ctx, d.name, fresh)
 	if err != nil {
 		return value, err
 	}
-	if last := d.last.Load(); last != nil && bytes.Equal(last.record, record) {
+	if last := d.last.Load(); last != nil && bytes.Equal(last.record, data) {
 		return last.value, nil
 	}
-	if err = readJSON(d.name, record, &value); err == nil {
-		d.last.Store(&parsed[T]{record, value})
+	if err = DecodeJSON(d.name, data, &value); err == nil {
+		d.last.Store(&parsed[T]{data, value})
 	}
 	return value, err
 }
@@ -40,29 +42,29 @@ func (d *document[T]) get(ctx context.Context, fresh bool) (value T, err error) 
 func (d *document[T]) modify(ctx context.Context, edit func(*T) (*Change, error)) error {
 	return d.engine.ModifyDocument(ctx, d.name, func(old []byte) ([]byte, *Change, error) {
 		var value T
-		if err := readJSON(d.name, old, &value); err != nil {
+		if err := DecodeJSON(d.name, old, &value); err != nil {
 			return nil, nil, err
 		}
 		change, err := edit(&value)
 		if err != nil {
 			return nil, nil, err
 		}
-		record, err := sealJSON(value)
-		return record, change, err
+		data, err := EncodeJSON(value)
+		return data, change, err
 	})
 }
 
-func sealJSON(value any) ([]byte, error) {
+func EncodeJSON(value any) ([]byte, error) {
 	text, err := json.Marshal(value)
-	return seal(text, 0, 0), err
+	return record.AppendChecksum(text, 0, 0), err
 }
 
-func readJSON(name string, record []byte, value any) error {
-	if record == nil {
+func DecodeJSON(name string, data []byte, value any) error {
+	if data == nil {
 		return nil
 	}
-	if text, ok := unseal(record, 0); !ok || json.Unmarshal(text, value) != nil {
-		return damaged("the %s fail their checksum", name)
+	if text, ok := record.VerifyChecksum(data, 0); !ok || json.Unmarshal(text, value) != nil {
+		return Damagedf("the %s fail their checksum", name)
 	}
 	return nil
 }

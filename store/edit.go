@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	errUnchanged = errors.New("unchanged")
+	ErrUnchanged = errors.New("unchanged")
 	errUnchecked = errors.New("not yet checked for a takeover")
 )
 
@@ -24,7 +24,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	var tried, checked move
 	for {
 		var before Link
-		after, err := s.engine.Modify(ctx, id, func(l *Link) (*Change, error) {
+		after, err := s.Engine.Modify(ctx, id, func(l *Link) (*Change, error) {
 			if err := l.CheckVersion(versions...); err != nil {
 				return nil, err
 			}
@@ -35,7 +35,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			l.tidy()
 			// An undo is recorded even so, or the next would try the same change again.
 			if sameContent(&before, l) && c.Undoes == 0 {
-				return nil, errUnchanged
+				return nil, ErrUnchanged
 			}
 			c.record(who, &before, l, total)
 			if err := l.Validate(); err != nil {
@@ -54,7 +54,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			checked = tried
 			continue
 		}
-		if errors.Is(err, errUnchanged) {
+		if errors.Is(err, ErrUnchanged) {
 			after, err = before, nil
 		}
 		after.Total = total
@@ -147,7 +147,7 @@ func (s *Store) Purge(ctx context.Context, who Actor, id uint64, versions ...str
 // Spend commits one click of a link with MaxClicks. It fails with ErrGone if
 // the link is no longer active.
 func (s *Store) Spend(ctx context.Context, id uint64) error {
-	_, err := s.engine.Modify(ctx, id, func(l *Link) (*Change, error) {
+	_, err := s.Engine.Modify(ctx, id, func(l *Link) (*Change, error) {
 		if l.State(now()) != Active {
 			return nil, ErrGone
 		}

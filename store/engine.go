@@ -58,7 +58,7 @@ type Engine interface {
 	Total(ctx context.Context, link uint64) (Clicks, error)
 	// Tallies calls add with the clicks of a link, or of AllLinks, on the days
 	// first to last. A day may come in several parts, in any order.
-	Tallies(ctx context.Context, link uint64, first, last Day, add func(Day, Tally)) error
+	Rollups(ctx context.Context, link uint64, first, last Day, add func(Day, Rollup)) error
 
 	// Document returns a small named value, or nil. It must not be changed.
 	// Unless fresh is set, it costs no I/O, and a write on another node may

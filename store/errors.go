@@ -60,6 +60,6 @@ func (c *Clash) Error() string {
 
 func (c *Clash) Unwrap() error { return ErrConflict }
 
-func damaged(format string, args ...any) error {
+func Damagedf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// floorTick is the time in which a Floor rises by one number. A century of that
+// FloorTick is the time in which a Floor rises by one number. A century of that
 // takes 50.5 of the 56.8 billion codes of six characters.
-const floorTick = time.Second / 16
+const FloorTick = time.Second / 16
 
 // longestPause is the most ticks, a little over two years, that a Floor takes a
 // clock's word for. A clock that is decades off would use up the short codes.
@@ -28,7 +28,7 @@ type Floor struct {
 // ticksUntil counts whole ticks since 1970, so that all processes agree on where one ends.
 func (f Floor) ticksUntil(now time.Time) int64 { return tickOf(now) - tickOf(f.Time) }
 
-func tickOf(t time.Time) int64 { return t.UnixMicro() / floorTick.Microseconds() }
+func tickOf(t time.Time) int64 { return t.UnixMicro() / FloorTick.Microseconds() }
 
 // Lift returns the number after which new links go on, if last is the last that
 // the data knows to be given out. Where the clock cannot be believed, a random

@@ -2,7 +2,6 @@ package store
 
 import (
 	"math/rand/v2"
-	"os"
 	"testing"
 	"time"
 )
@@ -24,17 +23,17 @@ func (d *timeline) run(links uint64, now time.Time) (first uint64) {
 func newYear() time.Time { return time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC) }
 
 func TestACopyStartsAboveAllThatWasLost(t *testing.T) {
-	random, now := rand.New(rand.NewPCG(*seed, 5)), newYear()
+	random, now := rand.New(rand.NewPCG(1, 5)), newYear()
 	data := timeline{floor: Floor{Time: now}}
 	for range 2000 {
 		copied, lost := data, uint64(0)
 		for range 1 + random.IntN(5) {
-			now = now.Add(floorTick + time.Duration(random.Int64N(int64(time.Millisecond)<<random.IntN(30))))
+			now = now.Add(FloorTick + time.Duration(random.Int64N(int64(time.Millisecond)<<random.IntN(30))))
 			links := 1 + random.Uint64N(1<<random.IntN(20))
 			data.run(links, now)
 			lost += links
 		}
-		now = now.Add(time.Duration(lost) * floorTick) // the bound that the manual states
+		now = now.Add(time.Duration(lost) * FloorTick) // the bound that the manual states
 		if first := copied.run(1+random.Uint64N(1<<random.IntN(20)), now); first <= data.last {
 			t.Fatalf("the numbers %d to %d are given out again", first, data.last)
 		}
@@ -60,34 +59,5 @@ func TestCodesStayShortForACentury(t *testing.T) {
 		if code := must(codec.Code(data.last)); len(code) != 6 {
 			t.Errorf("%s: the sequence reaches %d", name, data.last)
 		}
-	}
-}
-
-func addInAProcess(path string, n int) (code string) {
-	s := must(open(path))
-	defer s.Close()
-	return s.add(2*n, 1)[0].Code
-}
-
-func TestAFileThatIsCopiedBackRepeatsNoCode(t *testing.T) {
-	withLinks := func(links int) string {
-		path := newFile(t.TempDir())
-		s := must(open(path))
-		s.add(1_000_000, links)
-		return must(path, s.Close())
-	}
-	for name, path := range map[string]string{"empty": withLinks(0), "after an import": withLinks(3000), "format 1": copyOfFormat1(t.TempDir())} {
-		copied, seen := must(os.ReadFile(path)), map[string]bool{}
-		for round := range 3 {
-			must(0, os.WriteFile(path, copied, 0o600))
-			for n := range 3 - round {
-				code := addInAProcess(path, n)
-				if seen[code] || len(code) != 6 {
-					t.Errorf("%s: %s is given out again, or is long", name, code)
-				}
-				seen[code] = true
-			}
-		}
-		must(VerifyFile(path))
 	}
 }

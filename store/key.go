@@ -30,7 +30,7 @@ type Key struct {
 	LastUsedAt time.Time `json:"last_used_at,omitzero"` // to the minute
 }
 
-type keyring struct {
+type Keyring struct {
 	LastID uint64 `json:"last_id"`
 	Keys   []Key  `json:"keys"`
 
@@ -39,7 +39,7 @@ type keyring struct {
 	Secrets map[uint64]string `json:"secrets,omitempty"`
 }
 
-func (r *keyring) keepSecret(id uint64, secret string) {
+func (r *Keyring) keepSecret(id uint64, secret string) {
 	if r.Secrets == nil {
 		r.Secrets = map[uint64]string{}
 	}
@@ -97,7 +97,7 @@ func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, er
 	}
 	secret := newSecret()
 	key.Hash, key.CreatedAt = hashSecret(secret), second(now())
-	err := s.keys.modify(ctx, func(ring *keyring) (*Change, error) {
+	err := s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
 		if slices.ContainsFunc(ring.Keys, func(k Key) bool { return k.Name == name }) {
 			return nil, &Refusal{ErrConflict, "name", "a key named " + name + " exists"}
 		}
@@ -138,7 +138,7 @@ func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
 // RevokeKeyWithID is like RevokeKey, but spares a key that took the name after
 // the caller saw the key with this ID. The ID 0 matches any key.
 func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id uint64) error {
-	return s.keys.modify(ctx, func(ring *keyring) (*Change, error) {
+	return s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
 		i := slices.IndexFunc(ring.Keys, func(k Key) bool { return k.Name == name })
 		if i < 0 {
 			return nil, Refuse(ErrNotFound, "no key is named %.80q", name)
@@ -161,7 +161,7 @@ func (s *Store) Authenticate(ctx context.Context, secret string) (Actor, error) 
 // AuthenticateSigner returns the holder of the signing key whose secret made a
 // signature, or ErrNotFound.
 func (s *Store) AuthenticateSigner(ctx context.Context, signedWith func(secret string) bool) (Actor, error) {
-	secrets := func(ring keyring) []string { return slices.Collect(maps.Values(ring.Secrets)) }
+	secrets := func(ring Keyring) []string { return slices.Collect(maps.Values(ring.Secrets)) }
 	secret, err := findEntry(ctx, &s.keys, secrets, signedWith)
 	if err != nil {
 		return Actor{}, err
@@ -170,16 +170,16 @@ func (s *Store) AuthenticateSigner(ctx context.Context, signedWith func(secret s
 }
 
 func (s *Store) useKey(ctx context.Context, is func(Key) bool) (Actor, error) {
-	key, err := findEntry(ctx, &s.keys, func(ring keyring) []Key { return ring.Keys }, is)
+	key, err := findEntry(ctx, &s.keys, func(ring Keyring) []Key { return ring.Keys }, is)
 	if err != nil {
 		return Actor{}, err
 	}
 	if minute := now().Truncate(time.Minute); key.LastUsedAt.Before(minute) {
 		// A full disk must not lock the key's holder out.
-		_ = s.keys.modify(ctx, func(ring *keyring) (*Change, error) {
+		_ = s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
 			i := slices.IndexFunc(ring.Keys, is)
 			if i < 0 || !ring.Keys[i].LastUsedAt.Before(minute) {
-				return nil, errUnchanged
+				return nil, ErrUnchanged
 			}
 			ring.Keys[i].LastUsedAt = minute
 			return nil, nil

@@ -1,5 +1,5 @@
 // Package store keeps links, their history, their clicks and the keys. A Store
-// makes every decision; an Engine, such as the bbolt File, only stores.
+// makes every decision; an Engine, from the package bolt or postgres, only stores.
 package store
 
 import (
@@ -7,6 +7,8 @@ import (
 	"encoding/binary"
 	"slices"
 	"time"
+
+	"shorten/store/internal/record"
 )
 
 // A State says whether a link redirects, and if not, why.
@@ -150,13 +152,13 @@ func (l *Link) Fingerprint() [sha256.Size]byte {
 	if l.Renews {
 		options.ExpiresAt = time.Time{}
 	}
-	b := append(make([]byte, 0, 256), bit(l.Deleted, 1))
+	b := append(make([]byte, 0, 256), record.Bit(l.Deleted, 1))
 	b = binary.AppendUvarint(b, uint64(l.Domain))
 	b = binary.AppendUvarint(b, uint64(l.Owner))
-	b = appendText(appendText(b, l.URL), l.Title)
+	b = record.AppendText(record.AppendText(b, l.URL), l.Title)
 	tags := slices.Clone(l.Tags)
 	slices.Sort(tags)
-	b = appendTexts(b, tags)
+	b = record.AppendTexts(b, tags)
 	if !options.Plain() {
 		b = appendOptions(b, &options)
 	}

@@ -30,7 +30,7 @@ type Receipts struct{ list document[[]Receipt] }
 // Receipts returns the list with a name. Filling one list takes no room from another.
 func (s *Store) Receipts(name string) *Receipts {
 	r := new(Receipts)
-	r.list.bind(s.engine, "receipts of "+name)
+	r.list.bind(s.Engine, "receipts of "+name)
 	return r
 }
 

@@ -1,6 +1,10 @@
 package store
 
-import "google.golang.org/protobuf/encoding/protowire"
+import (
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"shorten/store/internal/record"
+)
 
 // The tags of the optional fields at the end of a link's record. They have the
 // wire format of protocol buffers, so a field that is not set takes no room,
@@ -38,7 +42,7 @@ func (l *Link) readTaggedFields(fields string) bool {
 
 // textOfField returns what follows the tag and the length in a well-formed field.
 func textOfField(field string) string {
-	r := reader{rest: field}
-	r.number()
-	return r.text()
+	r := record.Reader{Rest: field}
+	r.Number()
+	return r.Text()
 }

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"shorten/store/internal/record"
 )
 
 func sampleLink() Link {
@@ -16,8 +18,8 @@ func sampleLink() Link {
 
 // withFields returns the record of l with more bytes before its checksum.
 func withFields(l Link, fields []byte) []byte {
-	record := l.AppendRecord(nil)
-	return seal(append(record[:len(record)-crc32.Size], fields...), 0, l.ID)
+	data := l.AppendRecord(nil)
+	return record.AppendChecksum(append(data[:len(data)-crc32.Size], fields...), 0, l.ID)
 }
 
 func TestAnEditKeepsUnknownFields(t *testing.T) {
@@ -37,8 +39,8 @@ func TestAnEditKeepsUnknownFields(t *testing.T) {
 func TestAnOriginCostsARedirectNoAllocation(t *testing.T) {
 	l := sampleLink()
 	l.Origin = "an origin that is longer than a buffer on the stack"
-	record := string(l.AppendRecord(nil))
-	equal(t, 0, testing.AllocsPerRun(10, func() { must(0, l.RereadRecord(l.ID, record)) }))
+	data := string(l.AppendRecord(nil))
+	equal(t, 0, testing.AllocsPerRun(10, func() { must(0, l.RereadRecord(l.ID, data)) }))
 }
 
 func FuzzTaggedFields(f *testing.F) {

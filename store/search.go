@@ -58,12 +58,12 @@ func holdsWords(text, search string) bool {
 // Fragments returns pieces of the search, longest first, that the SearchText of
 // every match holds byte for byte. Engines rule links out by them.
 func (q *Query) Fragments() []string {
-	return longestFields(q.Search, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(sigma+finalSigma, r) })
+	return LongestFields(q.Search, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(sigma+finalSigma, r) })
 }
 
-// longestFields splits text and keeps only a few pieces, since each costs an
+// LongestFields splits text and keeps only a few pieces, since each costs an
 // engine time for every link.
-func longestFields(text string, separates func(rune) bool) []string {
+func LongestFields(text string, separates func(rune) bool) []string {
 	const most = 6
 	fields := Distinct(strings.FieldsFunc(text, separates))
 	slices.SortStableFunc(fields, func(a, b string) int { return cmp.Compare(len(b), len(a)) })

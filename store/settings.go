@@ -49,5 +49,5 @@ func (s *Store) SetCertificate(ctx context.Context, name string, data []byte) er
 }
 
 func (s *Store) certificates() *document[map[string][]byte] {
-	return &document[map[string][]byte]{engine: s.engine, name: "certificates"}
+	return &document[map[string][]byte]{engine: s.Engine, name: "certificates"}
 }

@@ -67,14 +67,14 @@ func (s *Store) Stats(ctx context.Context, link uint64, p Period) (Stats, error)
 	if err != nil {
 		return Stats{}, err
 	}
-	first, last := quarterOf(p.From), quarterOf(p.To.Add(-time.Nanosecond))
+	first, last := QuarterOf(p.From), QuarterOf(p.To.Add(-time.Nanosecond))
 	stats := Stats{From: first.start().In(p.Zone), To: (last + 1).start().In(p.Zone), Interval: p.Interval, Series: series}
 	var lists [byDevice + 1]map[string]int64
 	for d := range lists {
 		lists[d] = map[string]int64{}
 	}
-	s.Settle(ctx)
-	err = s.engine.Tallies(ctx, link, first.Day(), last.Day(), func(day Day, tally Tally) {
+	s.FlushClicks(ctx)
+	err = s.Engine.Rollups(ctx, link, first.Day(), last.Day(), func(day Day, tally Rollup) {
 		for _, c := range tally {
 			if c.dimension > botsByQuarter {
 				lists[c.dimension][c.name] += c.n

@@ -13,11 +13,11 @@ import (
 
 // A Store is the operations on links, clicks and keys, over any Engine.
 type Store struct {
-	engine   Engine
+	Engine   Engine
 	codec    encode.Codec
 	clicks   *clickBuffer
-	keys     document[keyring]
-	logins   document[[]login]
+	keys     document[Keyring]
+	logins   document[[]Login]
 	settings document[Settings]
 
 	stop    context.CancelFunc
@@ -30,7 +30,7 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
-	s := &Store{engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}
+	s := &Store{Engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}
 	s.keys.bind(engine, "keys")
 	s.logins.bind(engine, "logins")
 	s.settings.bind(engine, "settings")
@@ -44,11 +44,11 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 func (s *Store) Close() error {
 	s.stop()
 	s.stopped.Wait()
-	return errors.Join(s.clicks.flush(context.Background()), s.engine.Close())
+	return errors.Join(s.clicks.flush(context.Background()), s.Engine.Close())
 }
 
-// Engine returns the engine, for what only one kind of engine can do.
-func (s *Store) Engine() Engine { return s.engine }
+// Codes returns what the data was created with.
+func (s *Store) Codes() Codes { return s.Engine.Codes() }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
@@ -59,7 +59,7 @@ func (s *Store) Get(ctx context.Context, domains []DomainID, code string) (Link,
 		return Link{}, NoSuchCode(code)
 	}
 	for _, domain := range domains {
-		l, err := s.engine.Find(ctx, domain, code)
+		l, err := s.Engine.Find(ctx, domain, code)
 		if errors.Is(err, ErrNotFound) {
 			continue
 		}
@@ -75,15 +75,15 @@ func (s *Store) Get(ctx context.Context, domains []DomainID, code string) (Link,
 func NoSuchCode(code string) error { return Refuse(ErrNotFound, "no link has the code %.220q", code) }
 
 func (s *Store) total(ctx context.Context, id uint64) (Clicks, error) {
-	s.Settle(ctx)
-	return s.engine.Total(ctx, id)
+	s.FlushClicks(ctx)
+	return s.Engine.Total(ctx, id)
 }
 
 // List returns a page of links.
 func (s *Store) List(ctx context.Context, q Query) ([]Link, error) {
-	s.Settle(ctx)
+	s.FlushClicks(ctx)
 	q.Now = now()
-	return s.engine.List(ctx, q)
+	return s.Engine.List(ctx, q)
 }
 
 // Page returns up to q.Limit links, or fewer if they are large, and says whether
@@ -109,7 +109,7 @@ func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error)
 		}
 		links, clicks = links-1, clicks.Plus(Clicks{-l.Total.People, -l.Total.Bots})
 	}
-	all, allClicks, err := s.engine.Count(ctx)
+	all, allClicks, err := s.Engine.Count(ctx)
 	return links + all, clicks.Plus(allClicks), err
 }
 
@@ -117,10 +117,10 @@ func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error)
 // consumer holds nothing up.
 func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
 	return func(yield func(*Link, error) bool) {
-		s.Settle(ctx)
+		s.FlushClicks(ctx)
 		q.Limit, q.Bytes, q.Now = 1000, PageBytes, now()
 		for {
-			page, err := s.engine.List(ctx, q)
+			page, err := s.Engine.List(ctx, q)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -138,3 +138,6 @@ func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
 		}
 	}
 }
+
+// Imported returns the clicks that other shorteners counted, for all links.
+func (s *Store) Imported(ctx context.Context) (Clicks, error) { return s.Engine.Imported(ctx) }

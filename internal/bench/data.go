@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 // destination returns a URL of about 75 bytes that no other number has.
@@ -40,9 +41,9 @@ func (b *bench) dataset(name string, count int, link func(int) *store.Link) data
 	original, list := b.path("%s-%d.db", name, count), b.path("%s-%d.codes", name, count)
 	if _, err := os.Stat(list); err != nil {
 		os.Remove(original)
-		check(store.CreateFile(original, store.NewCodes(6)))
+		check(bolt.Create(original, store.NewCodes(6)))
 		var codes []byte
-		withStore(original, func(st *store.Store) {
+		withStore(original, func(st *store.Store, file *bolt.File) {
 			for first := 0; first < count; first += 5000 {
 				var links []*store.Link
 				for n := first; n < min(first+5000, count); n++ {
@@ -66,9 +67,10 @@ func (b *bench) dataset(name string, count int, link func(int) *store.Link) data
 
 func (b *bench) plainDataset(count int) dataset { return b.dataset("plain", count, plainLink) }
 
-func withStore(path string, use func(*store.Store)) {
-	st := must(store.New(must(store.OpenFile(path, slog.Default())), slog.Default()))
-	use(st)
+func withStore(path string, use func(*store.Store, *bolt.File)) {
+	file := must(bolt.Open(path, slog.Default()))
+	st := must(store.New(file, slog.Default()))
+	use(st, file)
 	check(st.Close())
 }
 

@@ -14,9 +14,10 @@ import (
 	"strings"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
+	"go.etcd.io/bbolt"
 
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 func (b *bench) lists() {
@@ -64,10 +65,10 @@ func (b *bench) signIn(p *process, db string) func(path string) time.Duration {
 }
 
 func cursorScan(path string) time.Duration {
-	db := must(bolt.Open(path, 0, &bolt.Options{ReadOnly: true}))
+	db := must(bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true}))
 	defer db.Close()
 	return median(11, func() {
-		check(db.View(func(tx *bolt.Tx) error {
+		check(db.View(func(tx *bbolt.Tx) error {
 			c := tx.Bucket([]byte("links")).Cursor()
 			for k, _ := c.First(); k != nil; {
 				k, _ = c.Next()
@@ -98,18 +99,18 @@ func click(db string, clicks int, link func(n int) uint64) {
 	const period = 30 * 24 * time.Hour
 	start := time.Now().Add(-period)
 	pick := func(values ...string) string { return values[rand.IntN(len(values))] }
-	withStore(db, func(st *store.Store) {
+	withStore(db, func(st *store.Store, file *bolt.File) {
 		for n := range clicks {
 			st.Click(link(n), start.Add(period/time.Duration(clicks)*time.Duration(n)), store.Visitor{
 				Referrer: fmt.Sprintf("site%d.example.org", rand.IntN(30)), Country: pick("DE", "US", "JP", "BR", "IN"),
 				Browser: pick("Chrome", "Safari", "Firefox"), System: pick("iOS", "Android", "Windows"), Device: pick("mobile", "desktop"),
 			})
 			if n%2000 == 0 {
-				st.Settle(context.Background())
+				st.FlushClicks(context.Background())
 			}
 		}
-		st.Settle(context.Background())
-		check(st.Engine().(*store.File).Fold(context.Background()))
+		st.FlushClicks(context.Background())
+		check(file.Compact(context.Background()))
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 func (b *bench) redirects() {
@@ -33,9 +34,9 @@ func (b *bench) redirects() {
 		ours.end(syscall.SIGTERM)
 		peak = max(peak, ours.peak.Load())
 		// Each load pays for its own clicks, and for no other's.
-		withStore(d.db, func(st *store.Store) {
-			file, folded := st.Engine().(*store.File), 0
-			check(file.EachTally(func(uint64, store.Day, []byte) error { folded++; return nil }))
+		withStore(d.db, func(st *store.Store, file *bolt.File) {
+			folded := 0
+			check(file.EachRollup(func(uint64, store.Day, []byte) error { folded++; return nil }))
 			report("", "%d tallies were folded within it", folded)
 		})
 		d = b.plainDataset(b.links)

@@ -11,6 +11,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 func (a *app) backupCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func (a *app) backupCommand() *cobra.Command {
 				return err
 			}
 			defer body.Close()
-			report, err := store.SaveBackup(body, path)
+			report, err := bolt.SaveBackup(body, path)
 			if err != nil {
 				return err
 			}

@@ -17,9 +17,11 @@ import (
 
 	"shorten/encode"
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/internal/target"
 	"shorten/server"
 	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
 
@@ -65,7 +67,7 @@ func (a *app) connect(ctx context.Context, marks map[string]string) (client *api
 			}
 		}
 		client, disconnect, err = a.inProcess(ctx, marks)
-		if !errors.Is(err, store.ErrLocked) || ctx.Err() != nil {
+		if !errors.Is(err, bolt.ErrLocked) || ctx.Err() != nil {
 			return client, disconnect, err
 		}
 		if time.Now().After(deadline) {
@@ -126,7 +128,7 @@ func rememberedServer(ctx context.Context, st *store.Store, log *slog.Logger, bl
 		log.Warn("the server's blocklist is not on this machine", "file", settings.Blocklist)
 		settings.Blocklist = ""
 	}
-	return server.New(st, server.Config{Settings: settings, Version: version(), Log: log})
+	return newServer(st, server.Config{Config: service.Config{Settings: settings, Version: version(), Log: log}})
 }
 
 // ownerServer serves connections that only the data's owner can make.

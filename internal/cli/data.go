@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
 
@@ -42,11 +43,11 @@ func (a *app) openStore(ctx context.Context, o opening) (*store.Store, error) {
 		if !o.create {
 			return nil, fmt.Errorf("there is no data file %s; name one with --db, or start one with `shorten serve`", a.db)
 		}
-		if err := store.CreateFile(a.db, o.codes); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := bolt.Create(a.db, o.codes); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}
-	file, err := store.OpenFile(a.db, o.log)
+	file, err := bolt.Open(a.db, o.log)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
 
@@ -21,7 +21,7 @@ name. Stop the server first. A PostgreSQL database must be empty.`,
 		Example: "  shorten restore shorten-2027-01-02.db\n  shorten restore shorten-2027-01-02.db --db postgres://shorten@db/shorten",
 		Args:    takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var done store.Restoration
+			var done bolt.Restoration
 			switch {
 			case a.server != "":
 				return errors.New("restore works on --db, on the server's own machine, and not through --server")
@@ -31,7 +31,7 @@ name. Stop the server first. A PostgreSQL database must be empty.`,
 				// Its lock would not show if its file has vanished.
 				return fmt.Errorf("a server is using %s; stop the server first", a.db)
 			default:
-				done, err = store.Restore(args[0], a.db)
+				done, err = bolt.Restore(args[0], a.db)
 			}
 			if done.Kept != "" {
 				a.note("The old data file is kept as %s.", done.Kept)

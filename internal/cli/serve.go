@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"shorten/internal/service"
 	"shorten/server"
 	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
 
@@ -60,14 +62,14 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, st.Close()) }()
-	if err := f.checkCodes(st.Engine().Codes()); err != nil {
+	if err := f.checkCodes(st.Codes()); err != nil {
 		return err
 	}
 	firstStart, err := remember(ctx, st, &config.Settings, bases)
 	if err != nil {
 		return err
 	}
-	srv, err := server.New(st, config)
+	srv, err := newServer(st, config)
 	if err != nil {
 		return err
 	}
@@ -83,10 +85,10 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 func (a *app) openToServe(ctx context.Context, o opening) (*store.Store, error) {
 	for deadline := time.Now().Add(2 * time.Second); ; {
 		st, err := a.openStore(ctx, o)
-		if errors.Is(err, store.ErrLocked) && a.serverRuns(ctx) {
+		if errors.Is(err, bolt.ErrLocked) && a.serverRuns(ctx) {
 			return nil, a.errServerRuns()
 		}
-		if !errors.Is(err, store.ErrLocked) || time.Now().After(deadline) {
+		if !errors.Is(err, bolt.ErrLocked) || time.Now().After(deadline) {
 			return st, err
 		}
 	}
@@ -133,7 +135,7 @@ func (a *app) greet(ctx context.Context, srv *server.Server, address net.Addr, f
 	if config.Local {
 		fmt.Fprintf(a.stderr, "\nShorten a link:  curl --data url=example.com %s", base)
 	}
-	if login, err := srv.Login(ctx, server.Caller{Actor: store.Actor{Role: store.RoleAdmin}}); err == nil {
+	if login, err := srv.Login(ctx, service.Caller{Actor: store.Actor{Role: store.RoleAdmin}}); err == nil {
 		fmt.Fprintf(a.stderr, "\nSign in, once and within 15 minutes:  %s\n\n", login.URL)
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"shorten/store"
+	"shorten/store/bolt"
 )
 
 // longestSocketPath is what every system allows.
@@ -77,7 +77,7 @@ func listenOnSocket(db string) (net.Listener, error) {
 		return nil, err
 	}
 	l.SetUnlinkOnClose(false)
-	if err = errors.Join(os.Chmod(draft, 0o600), store.AdoptOwner(draft, db)); err == nil {
+	if err = errors.Join(os.Chmod(draft, 0o600), bolt.AdoptOwner(draft, db)); err == nil {
 		err = os.Rename(draft, path)
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
 
@@ -37,7 +38,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			// A file that no server holds is only read: it may be damaged, or a backup.
 			// A server is asked even if its file has vanished, since only it can tell.
 			if a.server == "" && !postgres.IsAddress(a.db) && !a.serverRuns(cmd.Context()) {
-				if report, err := store.VerifyFile(a.db); !errors.Is(err, store.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
+				if report, err := bolt.VerifyFile(a.db); !errors.Is(err, bolt.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
 					return sound(report, err)
 				}
 			}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"shorten/store"
+	"shorten/store/bolt"
 )
 
 // release is set by the linker when a release is built.
@@ -26,8 +26,8 @@ func (a *app) versionCommand() *cobra.Command {
 		Example: "  shorten version",
 		Args:    takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			return a.result(map[string]any{"version": version(), "format": store.FormatVersion},
-				fmt.Sprintf("shorten %s, data format %d", version(), store.FormatVersion))
+			return a.result(map[string]any{"version": version(), "format": bolt.FormatVersion},
+				fmt.Sprintf("shorten %s, data format %d", version(), bolt.FormatVersion))
 		},
 	}
 }

@@ -32,23 +32,25 @@ func alone(_ *testing.T, keep time.Duration) guards {
 	return guards{g, g}
 }
 
-func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, stores [2]*store.Store) {
+func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, engines [2]store.Engine) {
 	t.Helper()
 	log := slog.New(slog.DiscardHandler)
 	for i := range nodes {
 		engine, err := postgres.Open(t.Context(), database, postgres.Options{Codes: store.NewCodes(6), Serve: true, Log: log})
+		var st *store.Store
 		if err == nil {
-			stores[i], err = store.New(engine, log)
+			engines[i] = engine
+			st, err = store.New(engine, log)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		t.Cleanup(func() { _ = stores[i].Close() })
+		t.Cleanup(func() { _ = st.Close() })
 		o := options(keep)
-		o.Receipts = stores[i].Receipts("tests")
+		o.Receipts = st.Receipts("tests")
 		nodes[i] = once.New(o)
 	}
-	return nodes, stores
+	return nodes, engines
 }
 
 func newKey() once.Key { return once.NewKey(once.NewToken()) }
@@ -75,11 +77,11 @@ func TestCluster(t *testing.T) {
 		return nodes
 	})
 	t.Run("a flood fills a bounded list, which holds no secret, and stops nobody", func(t *testing.T) {
-		nodes, stores := cluster(t, pg.Database(t), time.Hour)
+		nodes, engines := cluster(t, pg.Database(t), time.Hour)
 		early, late := newKey(), newKey()
 		expect(t, "sesame")(nodes[0].Do(t.Context(), early, returning("sesame", nil)))
 		stored := func() string {
-			record, err := stores[1].Engine().Document(t.Context(), "receipts of tests", true)
+			record, err := engines[1].Document(t.Context(), "receipts of tests", true)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -101,16 +103,16 @@ func TestCluster(t *testing.T) {
 		if testing.Short() {
 			t.Skip("it waits for a lease to run out")
 		}
-		nodes, stores := cluster(t, pg.Database(t), time.Hour)
+		nodes, engines := cluster(t, pg.Database(t), time.Hour)
 		expiry := func() string {
-			record, _ := stores[1].Engine().Document(t.Context(), "receipts of tests", true)
+			record, _ := engines[1].Document(t.Context(), "receipts of tests", true)
 			return string(record)
 		}
 		key := newKey()
 		expect(t, "lost")(nodes[0].Do(t.Context(), key, func(context.Context) (string, error) {
 			claimed := expiry()
 			testbed.Eventually(t, "the claim is renewed", func() bool { return expiry() != claimed })
-			return "lost", stores[0].Close()
+			return "lost", engines[0].Close()
 		}))
 		expect(t, "second")(nodes[1].Do(t.Context(), key, returning("second", nil)))
 	})

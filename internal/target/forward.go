@@ -47,3 +47,14 @@ func AppendQuery(destination, query string) string {
 	}
 	return start + separator + strings.ReplaceAll(escape(query), "#", "%23") + destination[end:]
 }
+
+// EscapedTail returns the end of an escaped path that decodes to n bytes.
+func EscapedTail(path string, n int) string {
+	start := len(path)
+	for ; n > 0; n-- {
+		if start--; start >= 2 && path[start-2] == '%' {
+			start -= 2
+		}
+	}
+	return path[start:]
+}

@@ -45,3 +45,6 @@ func PathBelow(destination, base string) (string, bool) {
 	}
 	return strings.CutPrefix(path, strings.TrimSuffix(b.Pathname(), "/")+"/")
 }
+
+// Hostname returns a host without its port.
+func Hostname(hostPort string) string { return (&url.URL{Host: hostPort}).Hostname() }

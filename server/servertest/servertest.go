@@ -15,9 +15,11 @@ import (
 	"testing"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/internal/testbed"
 	"shorten/server"
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 // Options change a test server. The zero Options give the defaults of serve.
@@ -33,10 +35,11 @@ type Options struct {
 // A Server is a running server. Its file is verified when the test ends.
 type Server struct {
 	*server.Server
+	Store   *store.Store // for what a test cannot arrange through the service
 	Handler *server.Handler
 	URL     string // where it listens, with no sub-path
 	Admin   string // an admin's key
-	Owner   server.Caller
+	Owner   service.Caller
 
 	t      testing.TB
 	client *http.Client
@@ -49,7 +52,8 @@ func Start(t testing.TB, o Options) *Server {
 	listener := httptest.NewUnstartedServer(nil)
 	s := &Server{Admin: o.Admin, t: t, client: testbed.Client(), URL: "http://" + listener.Listener.Addr().String()}
 	config := server.Config{
-		Version: "test", Log: log, Local: o.BaseURLs == nil, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
+		Config: service.Config{Version: "test", Log: log, NewEngine: bolt.NewScratch},
+		Local:  o.BaseURLs == nil, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
 	}
 	if o.BaseURLs == nil {
 		o.BaseURLs = []string{s.URL}
@@ -69,7 +73,10 @@ func Start(t testing.TB, o Options) *Server {
 	}
 	_, err := st.Remember(t.Context(), func(settings *store.Settings) { *settings = config.Settings })
 	must(t, err)
-	s.Server, err = server.New(st, config)
+	s.Store = st
+	svc, err := service.New(st, config.Config)
+	must(t, err)
+	s.Server, err = server.New(svc, config)
 	must(t, err)
 	var parts server.Parts
 	if o.Parts != nil {
@@ -79,7 +86,7 @@ func Start(t testing.TB, o Options) *Server {
 	listener.Config = s.HTTPServer(s.Handler)
 	listener.Start()
 	t.Cleanup(listener.Close)
-	s.Owner = server.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}
+	s.Owner = service.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}
 	if s.Admin == "" {
 		s.Admin = s.Key("admin", store.RoleAdmin)
 	}
@@ -92,14 +99,14 @@ func openStore(t testing.TB, plain bool, log *slog.Logger) *store.Store {
 	if plain {
 		codes.Length = 0
 	}
-	must(t, store.CreateFile(path, codes))
-	file, err := store.OpenFile(path, log)
+	must(t, bolt.Create(path, codes))
+	file, err := bolt.Open(path, log)
 	must(t, err)
 	st, err := store.New(file, log)
 	must(t, err)
 	t.Cleanup(func() {
 		must(t, st.Close())
-		_, err := store.VerifyFile(path)
+		_, err := bolt.VerifyFile(path)
 		must(t, err)
 	})
 	return st

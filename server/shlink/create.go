@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -106,7 +106,7 @@ func (t translator) existing(c *call, f api.Fields, prefix string) ([]api.Link, 
 		return nil, nil // Create says what is wrong.
 	}
 	tags, now := slices.Compact(slices.Sorted(slices.Values(f.Tags.Value))), time.Now()
-	found, err := t.srv.Slice(c.Context(), c.who, server.SliceQuery{Search: destination, Limit: 1, Keep: func(l *store.Link) bool {
+	found, err := t.srv.Slice(c.Context(), c.who, service.SliceQuery{Search: destination, Limit: 1, Keep: func(l *store.Link) bool {
 		state := l.State(now)
 		return l.URL == destination && l.Domain == domain.ID && l.Owner == c.who.Owner &&
 			(state == store.Active || state == store.Scheduled) && l.PasswordHash == "" && len(l.Rules) == 0 &&

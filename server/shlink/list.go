@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -60,7 +60,7 @@ func (t translator) listLinks(c *call) (any, error) {
 	return object{"shortUrls": paged(pg, slice.Links, slice.Total, t.show)}, err
 }
 
-func linkOrder(p *parameters) (q server.SliceQuery) {
+func linkOrder(p *parameters) (q service.SliceQuery) {
 	field, descending := p.order("DESC", "dateCreated", "visits", "nonBotVisits", "shortCode", "longUrl", "title")
 	sort, isText := map[string]store.Sort{"shortCode": store.ByCode, "longUrl": store.ByURL, "title": store.ByTitle}[field]
 	if field == "nonBotVisits" {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/server/servertest"
 	"shorten/store"
 )
@@ -16,7 +16,7 @@ import (
 // load stores links as an import would, with their dates and clicks.
 func (b bed) load(links []*store.Link) {
 	b.t.Helper()
-	outcomes, err := b.Store().Create(b.t.Context(), b.Owner.Actor, links, false)
+	outcomes, err := b.Store.Create(b.t.Context(), b.Owner.Actor, links, false)
 	if err != nil || slices.ContainsFunc(outcomes, func(o store.Outcome) bool { return !o.Created }) {
 		b.t.Fatal("not all links were created:", err)
 	}
@@ -59,7 +59,7 @@ func TestFiltersAndOrders(t *testing.T) {
 
 func TestDeepPagesAreThoseOfTheSortedList(t *testing.T) {
 	b, random := start(t), rand.New(rand.NewPCG(1, 2))
-	const count, size = 2*server.MaxSlice + 500, 7
+	const count, size = 2*service.MaxSlice + 500, 7
 	links, byCode := make([]*store.Link, count), make([]string, count)
 	for i, n := range random.Perm(count) {
 		byCode[n] = fmt.Sprintf("c%06d", n)
@@ -71,7 +71,7 @@ func TestDeepPagesAreThoseOfTheSortedList(t *testing.T) {
 		byArrival = append(byArrival, l.Code)
 	}
 	for order, all := range map[string][]string{"shortCode-ASC": byCode, "visits-DESC": byCode, "dateCreated-ASC": byArrival} {
-		const firstDeep, last = server.MaxSlice/size + 2, count/size + 1
+		const firstDeep, last = service.MaxSlice/size + 2, count/size + 1
 		for _, page := range []int{1, firstDeep - 1, firstDeep, firstDeep + random.IntN(1000), firstDeep + random.IntN(1000), last, last + 1, 9 * last} {
 			query := fmt.Sprintf("orderBy=%s&itemsPerPage=%d&page=%d", order, size, page)
 			equal(t, query, b.codes(b.Admin, query), strings.Join(all[min((page-1)*size, count):min(page*size, count)], " "))

@@ -3,7 +3,7 @@ package shlink
 import (
 	"strings"
 
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -20,7 +20,7 @@ func (t translator) visitTotals(c *call) (any, error) {
 	if err := c.query.done(); err != nil {
 		return nil, err
 	}
-	all, err := t.srv.Slice(c.Context(), c.who, server.SliceQuery{})
+	all, err := t.srv.Slice(c.Context(), c.who, service.SliceQuery{})
 	total := summary(all.Clicks.People, all.Clicks.Bots)
 	return object{"visits": object{
 		"nonOrphanVisits": total, "orphanVisits": visits{}, "visitsCount": total.Total, "orphanVisitsCount": 0,

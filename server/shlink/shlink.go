@@ -4,14 +4,13 @@ package shlink
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
 
+	"shorten/internal/service"
 	"shorten/server"
-	"shorten/store"
 )
 
 // apiLevel is the release of Shlink whose API this follows. Clients choose their features by it.
@@ -23,7 +22,7 @@ type translator struct{ srv *server.Server }
 type call struct {
 	*http.Request
 	w     http.ResponseWriter
-	who   server.Caller
+	who   service.Caller
 	query *parameters
 }
 
@@ -149,8 +148,7 @@ func send(w http.ResponseWriter, status int, mediaType string, value any) {
 func (t translator) health(w http.ResponseWriter, r *http.Request) {
 	home := t.srv.Config().Domains[0]
 	status, verdict := http.StatusOK, "pass"
-	// Any look-up shows whether the data is within reach.
-	if _, err := t.srv.Store().Get(r.Context(), []store.DomainID{home.ID}, "health"); err != nil && !errors.Is(err, store.ErrNotFound) {
+	if t.srv.Ping(r.Context()) != nil {
 		status, verdict = http.StatusServiceUnavailable, "fail"
 	}
 	send(w, status, "application/health+json", object{

@@ -74,7 +74,7 @@ func (t translator) renameTag(c *call) (any, error) {
 	if err := body.done(); err != nil {
 		return nil, err
 	}
-	defer server.NewPatient(c.w, c.Request).Done()
+	defer server.NewLongTransfer(c.w, c.Request).Done()
 	// RenameTag would merge the two, which Shlink's users do not expect.
 	taken, err := t.srv.Links(c.Context(), c.who, api.LinkQuery{Tags: []string{to}, Limit: 1})
 	if err != nil {
@@ -99,7 +99,7 @@ func (t translator) deleteTags(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer server.NewPatient(c.w, c.Request).Done()
+	defer server.NewLongTransfer(c.w, c.Request).Done()
 	for _, tag := range tags {
 		if _, err := t.srv.RenameTag(c.Context(), c.who, tag, ""); err != nil && !errors.Is(err, store.ErrNotFound) {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/server"
 	"shorten/store"
 )
@@ -18,7 +19,7 @@ type call struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	query url.Values
-	who   server.Caller
+	who   service.Caller
 	zone  *time.Location // the browser's, if it has told
 }
 
@@ -41,11 +42,11 @@ func (c *call) identify() (err error) {
 	if c.origins.Check(c.r) != nil {
 		return api.Problemf(http.StatusForbidden, "this form was sent from another site, so nothing was done")
 	}
-	if zone, err := server.ParseZone(c.cookie(zoneCookie)); err == nil && zone.String() != "" {
+	if zone, err := service.ParseZone(c.cookie(zoneCookie)); err == nil && zone.String() != "" {
 		c.zone = zone
 	}
 	if session := c.cookie(sessionCookie); session != "" {
-		c.who.Actor, err = c.srv.Store().Session(c.r.Context(), session)
+		c.who, err = c.srv.Session(c.r.Context(), session)
 		if err == nil {
 			server.Trust(c.r)
 		}

@@ -107,7 +107,7 @@ func dataURL(mediaType string, content []byte) template.URL {
 
 func (c *call) showHome(values url.Values, problem error) error {
 	if !c.who.MayCreate() {
-		return c.who.Need()
+		return c.who.NeedAdmin()
 	}
 	view := homeView{Made: c.made()}
 	if view.Made != nil {

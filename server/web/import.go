@@ -63,7 +63,7 @@ func onThisPage(option, value string) string {
 }
 
 func (c *call) importForm() error {
-	if err := c.who.Need(); err != nil {
+	if err := c.who.NeedAdmin(); err != nil {
 		return err
 	}
 	return c.showImport(nil, nil)
@@ -76,18 +76,18 @@ func (c *call) showImport(values url.Values, problem error) error {
 }
 
 func (c *call) upload() error {
-	if err := c.who.Need(); err != nil {
+	if err := c.who.NeedAdmin(); err != nil {
 		return err
 	}
 	if err := server.LimitBody(c.w, c.r, transfer.MaxFile); err != nil {
 		return err
 	}
-	scratch, err := c.srv.Store().Scratch()
+	scratch, err := c.srv.Scratch()
 	if err != nil {
 		return err
 	}
 	defer scratch.Close()
-	patient := server.NewPatient(c.w, c.r)
+	patient := server.NewLongTransfer(c.w, c.r)
 	defer patient.Done()
 	c.r.Body = io.NopCloser(patient)
 	u, err := c.receive(scratch)

@@ -71,10 +71,10 @@ func TestUndoDeleteRestoreAndErase(t *testing.T) {
 func TestClicksAreShownInTheBrowsersZone(t *testing.T) {
 	s := start(t, servertest.Options{})
 	s.Add(`{"slug": "a", "url": "https://example.com/"}`)
-	stored, err := s.Store().Get(t.Context(), []store.DomainID{0}, "a")
+	stored, err := s.Store.Get(t.Context(), []store.DomainID{0}, "a")
 	must(t, err)
 	for range 1200 {
-		s.Store().Click(stored.ID, time.Date(2025, 3, 10, 23, 30, 0, 0, time.UTC), store.Visitor{Referrer: "example.org", Country: "DE", Device: "mobile"})
+		s.Store.Click(stored.ID, time.Date(2025, 3, 10, 23, 30, 0, 0, time.UTC), store.Visitor{Referrer: "example.org", Country: "DE", Device: "mobile"})
 	}
 	for zone, day := range map[string]string{"": "Mar 10, 2025", "Asia/Tokyo": "Mar 11, 2025", "Mars/Olympus": "Mar 10, 2025"} {
 		admin := s.signIn(s.Admin)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -53,7 +53,7 @@ const localTime = "2006-01-02T15:04"
 
 // typedTime returns the time in a datetime-local input, or false if it holds none.
 func typedTime(values url.Values, name string) (at moment, ok bool, err error) {
-	zone, zoneErr := server.ParseZone(values.Get("zone"))
+	zone, zoneErr := service.ParseZone(values.Get("zone"))
 	for _, layout := range []string{localTime, localTime + ":05"} {
 		t, err := time.ParseInLocation(layout, values.Get(name), cmp.Or(zone, time.UTC))
 		switch {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -45,7 +45,7 @@ func (c *call) merge(values url.Values) (merge, error) {
 		return merge{}, err
 	}
 	link, err := c.srv.Link(c.r.Context(), c.who, api.Ref{Domain: ref.Domain, Code: ref.Code, ID: ref.ID})
-	zone, _ := server.ParseZone(values.Get("zone")) // setField reports a bad zone, if a time needs it.
+	zone, _ := service.ParseZone(values.Get("zone")) // setField reports a bad zone, if a time needs it.
 	zone = cmp.Or(zone, time.UTC)
 	return merge{link: link, stale: link.Version != ref.Version, typed: values, now: inputsOf(link, zone), zone: zone}, err
 }

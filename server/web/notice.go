@@ -21,7 +21,7 @@ const noticeLife = time.Minute
 
 // sealingKey returns the key for one kind of value that the browser carries for us.
 func (p *Pages) sealingKey(kind string) envelope.Key {
-	return p.srv.Store().DerivedKey("pages: " + kind)
+	return p.srv.DerivedKey("pages: " + kind)
 }
 
 // goTo returns the outcome that leads to a page with a notice.

@@ -105,7 +105,7 @@ func (p *Pages) sendHTML(w http.ResponseWriter, status int, pg page, html string
 func (c *call) page(name, title string, data any) page {
 	pg := page{Name: name, Title: title, Data: data, Notice: c.notice(), Token: once.NewToken(), SignIn: c.address("/-/login", nil), Who: viewer{
 		Name: c.who.Name, Role: c.who.Role, SignedIn: c.signedIn(), Creates: c.who.MayCreate(),
-		SeesAll: c.who.Need(store.RoleRead) == nil, Admin: c.who.Need() == nil,
+		SeesAll: c.who.Need(store.RoleRead) == nil, Admin: c.who.NeedAdmin() == nil,
 	}}
 	if c.r.Method == http.MethodGet && c.r.URL.RawQuery != "" {
 		pg.SignIn = c.address("/-/login", url.Values{"next": {c.r.URL.RequestURI()}})

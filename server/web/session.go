@@ -103,7 +103,7 @@ func (c *call) startSession(values url.Values) (outcome, error) {
 
 func (c *call) newSession(key string) (string, error) {
 	if c.query.Has("ticket") {
-		session, err := c.srv.Store().RedeemTicket(c.r.Context(), c.query.Get("ticket"))
+		session, err := c.srv.RedeemTicket(c.r.Context(), c.query.Get("ticket"))
 		if errors.Is(err, store.ErrNotFound) {
 			err = errSpentTicket
 		}
@@ -115,12 +115,12 @@ func (c *call) newSession(key string) (string, error) {
 		problem.Field = "key"
 		return "", &problem
 	}
-	return c.srv.Store().StartSession(c.r.Context(), holder.Actor)
+	return c.srv.StartSession(c.r.Context(), holder)
 }
 
 func (c *call) endSession() error {
 	if session := c.cookie(sessionCookie); session != "" {
-		if err := c.srv.Store().EndSession(c.r.Context(), session); !errors.Is(err, store.ErrNotFound) {
+		if err := c.srv.EndSession(c.r.Context(), session); !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 	}

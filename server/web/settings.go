@@ -44,15 +44,14 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 	}
 	// A browser decodes a javascript: URL before it runs it.
 	form := strings.ReplaceAll(strconv.Quote(base+"/-/new?url="), "%", "%25")
-	_, noFile := c.srv.DataFile()
 	view := settingsView{
-		form: c.form(values, problem, "name", "role", "yourls"), NewKey: made, HasBackup: noFile == nil, Version: c.srv.Config().Version,
+		form: c.form(values, problem, "name", "role", "yourls"), NewKey: made, HasBackup: c.srv.CanBackUp(), Version: c.srv.Config().Version,
 		Roles: choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
 		Curl:  `curl -H "Authorization: Bearer ` + key + `" ` + request,
 		Bookmarklet: template.URL("javascript:void(window.open(" + form +
 			"+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title),'_blank','noopener'))"),
 	}
-	if c.who.Need() == nil {
+	if c.who.NeedAdmin() == nil {
 		keys, err := c.srv.Keys(c.r.Context(), c.who)
 		if err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"shorten/server/servertest"
-	"shorten/store"
+	"shorten/store/bolt"
 )
 
 func TestANewKeyIsShownOnceAndWorks(t *testing.T) {
@@ -50,7 +50,7 @@ func TestBackupDownload(t *testing.T) {
 	s.Add(`{"url": "https://example.com/"}`)
 	path := filepath.Join(t.TempDir(), "backup.db")
 	must(t, os.WriteFile(path, []byte(s.signIn(s.Admin).get("/-/backup").Body), 0o600))
-	report, err := store.VerifyFile(path)
+	report, err := bolt.VerifyFile(path)
 	must(t, err)
 	equal(t, "links", report.Links, 1)
 }

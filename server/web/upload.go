@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"shorten/internal/once"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
@@ -84,7 +84,7 @@ func (l lastPart) Read(b []byte) (int, error) {
 	return n, err
 }
 
-func importOptions(values url.Values) (o server.ImportOptions, err error) {
+func importOptions(values url.Values) (o service.ImportOptions, err error) {
 	o.DryRun, o.DateOrder, o.Encoding = values.Get("dry_run") != "", values.Get("date_order"), values.Get("encoding")
 	for line := range strings.Lines(values.Get("column")) {
 		if line = strings.TrimSpace(line); line != "" && err == nil {

@@ -63,8 +63,8 @@ func New(srv *server.Server) *Pages {
 		"GET /-/overview":  members((*call).overview),
 		"GET /-/settings":  members((*call).settings),
 		"POST /-/settings": formRoute{do: (*call).changeKeys, show: (*call).showSettings}.answer,
-		"GET /-/export":    members(func(c *call) error { return srv.Export(c.w, c.r, c.who) }),
-		"GET /-/backup":    members(func(c *call) error { return srv.Backup(c.w, c.r, c.who) }),
+		"GET /-/export":    members(func(c *call) error { return srv.SendExport(c.w, c.r, c.who) }),
+		"GET /-/backup":    members(func(c *call) error { return srv.SendBackup(c.w, c.r, c.who) }),
 		"GET /-/import":    members((*call).importForm),
 		"POST /-/import":   members((*call).upload),
 

@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 	"shorten/store"
 )
 
-func (t translator) shorten(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+func (t translator) shorten(ctx context.Context, who service.Caller, values url.Values) (answer, error) {
 	f := api.Fields{URL: api.Set(values.Get("url")), Slug: api.Set(values.Get("keyword")), Title: api.Set(values.Get("title"))}
 	link, created, err := t.srv.Create(ctx, who, f)
 	if err != nil {
@@ -54,7 +54,7 @@ func errorCode(err error, field string) string {
 }
 
 // repeated reports whether a keyword is taken by the very link that is asked for.
-func (t translator) repeated(ctx context.Context, who server.Caller, f api.Fields) (api.Link, bool) {
+func (t translator) repeated(ctx context.Context, who service.Caller, f api.Fields) (api.Link, bool) {
 	link, unseen := t.srv.Link(ctx, who, api.Ref{Code: f.Slug.Value})
 	destination, invalid := t.srv.Schemes().Clean(f.URL.Value)
 	return link, unseen == nil && invalid == nil && link.URL == destination && link.Code == f.Slug.Value &&
@@ -65,7 +65,7 @@ func (t translator) repeated(ctx context.Context, who server.Caller, f api.Field
 func date(link api.Link) string { return link.CreatedAt.UTC().Format(time.DateTime) }
 
 // find takes a code or a short URL. To YOURLS's clients, a deleted link is none.
-func (t translator) find(ctx context.Context, who server.Caller, values url.Values) (api.Link, error) {
+func (t translator) find(ctx context.Context, who service.Caller, values url.Values) (api.Link, error) {
 	link, err := t.srv.Link(ctx, who, api.Ref{Code: values.Get("shorturl")})
 	if link.State == store.Deleted {
 		err = store.NoSuchCode(link.Code)
@@ -73,13 +73,13 @@ func (t translator) find(ctx context.Context, who server.Caller, values url.Valu
 	return link, err
 }
 
-func (t translator) expand(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+func (t translator) expand(ctx context.Context, who service.Caller, values url.Values) (answer, error) {
 	link, err := t.find(ctx, who, values)
 	return success(link.URL, object{{"keyword", link.Code}, {"shorturl", link.ShortURL}, {"longurl", link.URL}, {"title", link.Title}}...), err
 }
 
 // delete is no action of YOURLS itself, but of a plugin that Ayourls expects.
-func (t translator) delete(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+func (t translator) delete(ctx context.Context, who service.Caller, values url.Values) (answer, error) {
 	link, err := t.find(ctx, who, values)
 	if err == nil {
 		_, err = t.srv.Delete(ctx, who, api.Ref{Domain: link.Domain, Code: link.Code}, false)
@@ -94,21 +94,21 @@ func show(link api.Link) object {
 	}
 }
 
-func (t translator) linkStats(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+func (t translator) linkStats(ctx context.Context, who service.Caller, values url.Values) (answer, error) {
 	link, err := t.find(ctx, who, values)
 	return success("", member{"link", show(link)}), err
 }
 
-func totalsOf(s server.Slice) object {
+func totalsOf(s service.Slice) object {
 	return object{{"total_links", s.Total}, {"total_clicks", s.Clicks.People}}
 }
 
-func (t translator) totals(ctx context.Context, who server.Caller, _ url.Values) (answer, error) {
-	all, err := t.srv.Slice(ctx, who, server.SliceQuery{})
+func (t translator) totals(ctx context.Context, who service.Caller, _ url.Values) (answer, error) {
+	all, err := t.srv.Slice(ctx, who, service.SliceQuery{})
 	return success("", member{"db-stats", totalsOf(all)}), err
 }
 
-func (t translator) stats(ctx context.Context, who server.Caller, values url.Values) (answer, error) {
+func (t translator) stats(ctx context.Context, who service.Caller, values url.Values) (answer, error) {
 	q, err := statsQuery(values)
 	if err != nil {
 		return answer{}, err
@@ -125,7 +125,7 @@ func (t translator) stats(ctx context.Context, who server.Caller, values url.Val
 	return success("", members...), err
 }
 
-func statsQuery(values url.Values) (q server.SliceQuery, err error) {
+func statsQuery(values url.Values) (q service.SliceQuery, err error) {
 	limit, badLimit := strconv.ParseUint(cmp.Or(values.Get("limit"), "0"), 10, 31)
 	start, badStart := strconv.ParseUint(cmp.Or(values.Get("start"), "0"), 10, 31)
 	if badLimit != nil || badStart != nil {
@@ -148,7 +148,7 @@ func statsQuery(values url.Values) (q server.SliceQuery, err error) {
 	return q, nil
 }
 
-func version(_ context.Context, _ server.Caller, values url.Values) (answer, error) {
+func version(_ context.Context, _ service.Caller, values url.Values) (answer, error) {
 	members := object{{"version", apiLevel}}
 	if values.Get("db") == "1" {
 		members = append(members, member{"db_version", databaseLevel})

@@ -16,24 +16,24 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/server"
+	"shorten/internal/service"
 )
 
 // signatureLife is how far a timestamp may lie from now, either way. It is YOURLS's default.
 const signatureLife = 12 * time.Hour
 
 // identify wants a key even from this machine, since any page can make a browser send a GET.
-func (t translator) identify(r *http.Request, values url.Values) (server.Caller, error) {
+func (t translator) identify(r *http.Request, values url.Values) (service.Caller, error) {
 	switch {
 	case values.Get("signature") == "":
-		return server.Caller{}, api.Problemf(http.StatusForbidden,
+		return service.Caller{}, api.Problemf(http.StatusForbidden,
 			"this needs a key, not a user and password: run `shorten key add NAME` on the server, and send it as signature")
 	case values.Get("timestamp") == "":
 		return t.srv.KeyHolder(r, values.Get("signature"))
 	}
 	signature, err := readTimedSignature(values)
 	if err != nil {
-		return server.Caller{}, err
+		return service.Caller{}, err
 	}
 	return t.srv.Signer(r, signature.madeWith)
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"shorten/internal/api"
+	"shorten/internal/service"
 	"shorten/server"
 )
 
@@ -23,7 +24,7 @@ const (
 type translator struct{ srv *server.Server }
 
 type action struct {
-	run        func(context.Context, server.Caller, url.Values) (answer, error)
+	run        func(context.Context, service.Caller, url.Values) (answer, error)
 	parameters []string
 }
 

@@ -20,7 +20,7 @@ func (e *Engine) AddClicks(ctx context.Context, batch *store.ClickBatch) error {
 		INSERT INTO clicks (block, counts, details) SELECT unnest($3::int8[]), unnest($4::bytea[]), unnest($5::bytea[]) FROM fresh`
 	var blocks []uint64
 	var counts, details [][]byte
-	var tally store.Tally
+	var tally store.Rollup
 	var record []byte
 	for rows := batch.Rows; len(rows) > 0; {
 		link, day := rows[0].Link, batch.Kinds[rows[0].Kind].Quarter.Day()
@@ -102,15 +102,15 @@ func (e *Engine) Imported(ctx context.Context) (imported store.Clicks, err error
 	return imported, err
 }
 
-// Tallies implements store.Engine.
-func (e *Engine) Tallies(ctx context.Context, link uint64, first, last store.Day, add func(store.Day, store.Tally)) error {
+// Rollups implements store.Engine.
+func (e *Engine) Rollups(ctx context.Context, link uint64, first, last store.Day, add func(store.Day, store.Rollup)) error {
 	// In one statement, no fold can move clicks from one part to the other.
 	const sql = `
 		SELECT day, records[$2], NULL FROM tallies WHERE band = $1 AND day BETWEEN $3 AND $4
 		UNION ALL SELECT 0, NULL, details FROM clicks WHERE block = $5 AND details IS NOT NULL`
 	band, offset := place(link, bandLinks)
 	block, _ := place(link, blockLinks)
-	var tally store.Tally
+	var tally store.Rollup
 	visit := func(of uint64, day store.Day, record []byte) error {
 		if of != link || day < first || day > last {
 			return nil

@@ -18,13 +18,13 @@ const windowBlocks = 64
 type ranking struct {
 	*Engine
 	store.Query
-	page   *store.Leaders
+	page   *store.TopK
 	first  uint64 // the ID of totals[0]
 	totals [windowBlocks * blockLinks]store.Clicks
 }
 
 func (e *Engine) rank(ctx context.Context, q store.Query) ([]store.Link, error) {
-	r := &ranking{Engine: e, Query: q, page: store.NewLeaders(&q, q.Limit)}
+	r := &ranking{Engine: e, Query: q, page: store.NewTopK(&q, q.Limit)}
 	// In the order that breaks ties, later windows have little to add.
 	sql, from := `SELECT id FROM links WHERE id < $1 ORDER BY id DESC LIMIT 1`, uint64(math.MaxInt64)
 	if q.Reverse {

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 // restoreStep is how many links, changes or rows of tallies are sent at a time.
@@ -28,17 +29,17 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	}
 	defer os.RemoveAll(dir)
 	path := filepath.Join(dir, "shorten.db")
-	restored, err := store.Restore(backupPath, path)
+	restored, err := bolt.Restore(backupPath, path)
 	report := restored.Report
 	if err != nil {
 		return report, err
 	}
-	file, err := store.OpenFile(path, log)
+	file, err := bolt.Open(path, log)
 	if err != nil {
 		return report, err
 	}
 	defer file.Close()
-	if err := file.Fold(ctx); err != nil {
+	if err := file.Compact(ctx); err != nil {
 		return report, err
 	}
 	return report, setUp(ctx, config, file.Codes(), func(tx pgx.Tx) error {
@@ -59,7 +60,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 
 // A move copies a file into a transaction.
 type move struct {
-	file  *store.File
+	file  *bolt.File
 	tx    pgx.Tx
 	batch pgx.Batch
 }
@@ -153,7 +154,7 @@ func (m *move) changes(ctx context.Context) error {
 
 func (m *move) tallies(ctx context.Context) error {
 	parts := bands{}
-	err := m.file.EachTally(func(link uint64, day store.Day, record []byte) error {
+	err := m.file.EachRollup(func(link uint64, day store.Day, record []byte) error {
 		if len(parts) == restoreStep {
 			if err := parts.queue(&m.batch); err != nil {
 				return err

@@ -12,14 +12,15 @@ import (
 	"time"
 
 	"shorten/store"
+	"shorten/store/bolt"
 	"shorten/store/postgres/pgtest"
 )
 
 // backUp makes a file with some of everything, and returns it open, with a backup and a key.
 func backUp(t *testing.T, links int) (file *node, backup, secret string) {
 	path, ctx := filepath.Join(t.TempDir(), "shorten.db"), t.Context()
-	ok(t, store.CreateFile(path, store.NewCodes(7)))
-	f, err := store.OpenFile(path, quiet())
+	ok(t, bolt.Create(path, store.NewCodes(7)))
+	f, err := bolt.Open(path, quiet())
 	ok(t, err)
 	file = newNode(t, f)
 	docs := file.add(store.Link{URL: page, Code: "docs", Aliases: []string{"manual"}, Imported: store.Clicks{People: 9}})
@@ -47,7 +48,7 @@ func backUp(t *testing.T, links int) (file *node, backup, secret string) {
 	c, err := f.Snapshot()
 	ok(t, err)
 	backup = filepath.Join(t.TempDir(), "backup.db")
-	_, err = store.SaveBackup(c, backup)
+	_, err = bolt.SaveBackup(c, backup)
 	ok(t, errors.Join(err, c.Close()))
 	return file, backup, secret
 }
@@ -68,14 +69,14 @@ func testRestore(t *testing.T, server *pgtest.Server) {
 	n := serve(t, address)
 	period := store.Period{From: time.Now().AddDate(0, 0, -5), To: time.Now().Add(time.Hour), Zone: time.UTC}
 	content := func(n *node) []any {
-		changes, err1 := n.Engine().Changes(ctx, 0, 0, 100)
+		changes, err1 := n.engine.Changes(ctx, 0, 0, 100)
 		all, err2 := n.Stats(ctx, store.AllLinks, period)
 		docs, err3 := n.Stats(ctx, 1, period)
-		total, err4 := n.Engine().Total(ctx, store.AllLinks)
+		total, err4 := n.engine.Total(ctx, store.AllLinks)
 		keys, err5 := n.Keys(ctx)
 		ok(t, errors.Join(err1, err2, err3, err4, err5))
 		records := column(n.all(store.ByClicks), func(l store.Link) string { return fmt.Sprintf("%q %v", l.AppendRecord(nil), l.Total) })
-		return []any{n.Engine().Codes(), records, changes, all, docs, total, keys, n.follow("MANUAL")}
+		return []any{n.Codes(), records, changes, all, docs, total, keys, n.follow("MANUAL")}
 	}
 	equal(t, "the content", content(n), content(file))
 	_, err = n.Authenticate(ctx, secret)

@@ -54,7 +54,7 @@ func (e *Engine) warm(ctx context.Context) error {
 
 // mostClicked leaves out links with no click, and so needs only the totals.
 func (e *Engine) mostClicked(ctx context.Context, n int) ([]uint64, error) {
-	best, sums := store.NewLeaders(&store.Query{}, n), totals{}
+	best, sums := store.NewTopK(&store.Query{}, n), totals{}
 	collect := func() {
 		for link, c := range sums {
 			best.Offer(store.Position{Number: c.People, ID: link}, nil)
@@ -71,5 +71,5 @@ func (e *Engine) mostClicked(ctx context.Context, n int) ([]uint64, error) {
 		return eachCount(block, counts, sums.add)
 	})
 	collect()
-	return column(best.List(), func(l store.Leader) uint64 { return l.ID }), err
+	return column(best.List(), func(l store.Ranked) uint64 { return l.ID }), err
 }

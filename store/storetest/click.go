@@ -11,7 +11,7 @@ import (
 
 // fold makes an engine do now what it may put off about clicks.
 func (s *site) fold() {
-	if engine, ok := s.store.Engine().(interface{ Fold(context.Context) error }); ok {
+	if engine, ok := s.engine.(interface{ Fold(context.Context) error }); ok {
 		s.ok(engine.Fold(s.Context()))
 	}
 }

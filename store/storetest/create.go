@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"shorten/store"
+	"shorten/store/bolt"
 )
 
 func inHours(n time.Duration) time.Time {
@@ -197,7 +198,7 @@ func testRehearsal(s *site) {
 		}
 		return said
 	}
-	rehearsal, err := s.store.Rehearse()
+	rehearsal, err := s.store.StartDryRun(bolt.NewScratch)
 	s.ok(err)
 	rehearsed := run(rehearsal.Create)
 	s.ok(rehearsal.Close())

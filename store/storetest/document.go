@@ -112,7 +112,7 @@ func testSettings(s *site) {
 }
 
 func testReopen(s *site) {
-	codes := s.store.Engine().Codes()
+	codes := s.store.Codes()
 	_, secret := s.addKey("laptop", store.RoleAdmin)
 	reused, renamed := s.add(store.Link{URL: page, Reusable: true}), s.add(store.Link{URL: page})
 	s.equal("the length of a code", len(reused.Code), 6)
@@ -122,7 +122,7 @@ func testReopen(s *site) {
 		s.store.Click(reused.ID, time.Now(), store.Visitor{})
 		reused.Total.People++
 		s.reopen()
-		s.equal("the codes", s.store.Engine().Codes(), codes)
+		s.equal("the codes", s.store.Codes(), codes)
 		s.equal("the reused link", s.add(store.Link{URL: page, Reusable: true}), reused)
 		s.equal("the renamed link", s.visit("DOCS"), renamed)
 		s.equal("its history", actions(s.history("docs")), []store.Action{"edit", "create"})

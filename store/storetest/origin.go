@@ -18,7 +18,7 @@ func testOrigins(s *site) {
 		for _, old := range []store.Link{first, second} {
 			l := row(old.Origin)
 			l.Code = old.Code // The origin counts before a code that is taken.
-			clashes, err := s.store.Engine().Clashes(s.Context(), []*store.Link{new(l)})
+			clashes, err := s.engine.Clashes(s.Context(), []*store.Link{new(l)})
 			s.ok(err)
 			if clashes[0] == nil {
 				s.Fatalf("no clash is foreseen %s", when)

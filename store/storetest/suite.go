@@ -38,8 +38,9 @@ func Run(t *testing.T, harness Harness) {
 // A site is a store under test. Its helpers fail the test on an error.
 type site struct {
 	*testing.T
-	store *store.Store
-	open  func() store.Engine
+	store  *store.Store
+	engine store.Engine
+	open   func() store.Engine
 }
 
 func newSite(t *testing.T, harness Harness, codes store.Codes) *site {
@@ -51,7 +52,8 @@ func newSite(t *testing.T, harness Harness, codes store.Codes) *site {
 
 func (s *site) start() {
 	var err error
-	s.store, err = store.New(s.open(), slog.New(slog.DiscardHandler))
+	s.engine = s.open()
+	s.store, err = store.New(s.engine, slog.New(slog.DiscardHandler))
 	s.ok(err)
 }
 

@@ -1,0 +1,55 @@
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// keptBackups is how many daily backups stay.
+const keptBackups = 14
+
+// KeepBackups keeps a verified backup of each day in dir, until ctx ends.
+func (s *Service) KeepBackups(ctx context.Context, dir string) {
+	for {
+		if err := s.backUpDaily(dir, time.Now()); err != nil {
+			s.log.Error("the daily backup failed, and will be tried again in an hour", "error", err)
+		}
+		select {
+		case <-time.After(time.Hour):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *Service) backUpDaily(dir string, now time.Time) error {
+	backups, err := s.store.Backups()
+	if err != nil {
+		return err
+	}
+	// The mark keeps apart the backups of different data files in one folder.
+	mark := sha256.Sum256(s.store.Codes().Secret)
+	prefix := fmt.Sprintf("shorten-%x-", mark[:4])
+	path := filepath.Join(dir, prefix+now.UTC().Format(time.DateOnly)+".db")
+	if info, err := os.Stat(path); err == nil {
+		s.metrics.lastBackup.Set(float64(info.ModTime().Unix()))
+		return nil
+	}
+	report, err := backups.SaveBackup(path)
+	if err != nil {
+		return err
+	}
+	s.metrics.lastBackup.SetToCurrentTime()
+	s.log.Info("backup written", "file", path, "links", report.Links)
+	names, err := fs.Glob(os.DirFS(dir), prefix+"[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].db")
+	for _, old := range names[:max(len(names)-keptBackups, 0)] {
+		err = errors.Join(err, os.Remove(filepath.Join(dir, old)))
+	}
+	return err
+}

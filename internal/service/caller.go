@@ -1,0 +1,36 @@
+package service
+
+import (
+	"net/http"
+	"slices"
+
+	"shorten/internal/api"
+	"shorten/store"
+)
+
+// A Caller is whoever sent a request. The zero Caller may do nothing.
+type Caller struct {
+	store.Actor
+	Client Client
+}
+
+// IsStranger reports whether the caller is one of those who create with no key on a public server.
+func (c Caller) IsStranger() bool { return c.Owner == store.Strangers }
+
+// MayCreate reports whether the caller may create links.
+func (c Caller) MayCreate() bool { return c.Role != "" && c.Role != store.RoleRead }
+
+// NeedAdmin fails unless the caller is an admin.
+func (c Caller) NeedAdmin() error { return c.Need(store.RoleAdmin) }
+
+// Need fails unless the caller has one of the roles, or is an admin.
+func (c Caller) Need(role store.Role, others ...store.Role) error {
+	switch {
+	case c.Role == store.RoleAdmin || c.Role == role || slices.Contains(others, c.Role):
+		return nil
+	case c.Role == "" || c.Role == store.RoleGuest:
+		return api.Problemf(http.StatusUnauthorized,
+			"this needs a key: run `shorten key add NAME` on the server, and send the header Authorization: Bearer KEY")
+	}
+	return api.Problemf(http.StatusForbidden, "a key with the role %s may not do this", c.Role)
+}

@@ -1,0 +1,78 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"shorten/internal/api"
+	"shorten/store"
+)
+
+// History returns a link's newest changes, and its creation. The rest are in the audit list.
+func (s *Service) History(ctx context.Context, who Caller, ref api.Ref) (api.ChangePage, error) {
+	l, err := s.find(ctx, who, ref)
+	if err != nil {
+		return api.ChangePage{}, err
+	}
+	var page api.ChangePage
+	err = s.store.History(ctx, &l, func(c store.Change) {
+		if len(page.Changes) < api.MaxLimit || c.Action == store.ActionCreate {
+			page.Changes = append(page.Changes, s.showChange(c))
+		}
+	})
+	return page, err
+}
+
+// Audit returns a page of all changes of links and keys, newest first.
+func (s *Service) Audit(ctx context.Context, who Caller, cursor string, limit int) (page api.ChangePage, err error) {
+	if err := who.NeedAdmin(); err != nil {
+		return page, err
+	}
+	var mark store.AuditMark
+	if cursor != "" && !readCursor(cursor, &mark) {
+		return page, errBadCursor
+	}
+	if limit, err = pageSize(limit); err != nil {
+		return page, err
+	}
+	changes, next, err := s.store.Audit(ctx, mark, limit)
+	page.Changes = make([]api.Change, len(changes))
+	for i, c := range changes {
+		page.Changes[i] = s.showChange(c)
+	}
+	if next != nil {
+		page.Next = writeCursor(next)
+	}
+	return page, err
+}
+
+func (s *Service) showChange(c store.Change) api.Change {
+	shown := api.Change{At: c.At.Truncate(time.Second), By: c.By, Action: c.Action, Key: c.Key, Fields: []api.Difference{}}
+	if c.After != nil {
+		shown.Code, shown.ShortURL = c.After.Code, s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)
+	}
+	if c.After != nil && c.Action != store.ActionPurge {
+		shown.Fields = s.differences(new(orZero(c.Before)), c.After)
+	}
+	return shown
+}
+
+func (s *Service) differences(before, after *store.Link) []api.Difference {
+	differences := []api.Difference{}
+	old := new(s.show(before)).Settings()
+	for i, setting := range new(s.show(after)).Settings() {
+		d := api.Difference{Field: setting.Field, From: old[i].Text, To: setting.Text}
+		if d.Field == "password" && d.From == d.To && before.PasswordHash != after.PasswordHash {
+			d.To = "changed"
+		}
+		if d.From != d.To {
+			differences = append(differences, d)
+		}
+	}
+	if before.Deleted != after.Deleted {
+		differences = append(differences, api.Difference{
+			Field: "state", From: string(before.State(after.UpdatedAt)), To: string(after.State(after.UpdatedAt)),
+		})
+	}
+	return differences
+}

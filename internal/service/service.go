@@ -1,0 +1,85 @@
+// Package service is the operations on links, clicks and keys. The API, the pages
+// and the APIs of other shorteners all call it, and it knows none of their HTTP.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"shorten/internal/target"
+	"shorten/store"
+)
+
+// Config is what a service is started with.
+type Config struct {
+	store.Settings
+	Version string
+	Blocked *target.Blocklist // what Settings.Blocklist holds, if that has been read already
+	Log     *slog.Logger
+	// NewEngine makes an empty engine in a file, where a dry run keeps the links that it would create.
+	NewEngine store.EngineMaker
+}
+
+// A Service is the operations that every interface shares. Each checks the rights
+// of its Caller, and fails with an error that Problem can explain to them.
+type Service struct {
+	config    Config
+	store     *store.Store
+	log       *slog.Logger
+	schemes   target.Schemes
+	blocklist atomic.Pointer[target.Blocklist]
+	limits    *limits
+	metrics   *metrics
+}
+
+// New returns a service on a store, which stays the caller's to close.
+func New(st *store.Store, config Config) (_ *Service, err error) {
+	if len(config.Domains) == 0 {
+		return nil, errors.New("a server needs a domain")
+	}
+	s := &Service{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version)}
+	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
+		return nil, err
+	}
+	if config.Blocked == nil {
+		return s, s.ReadBlocklist()
+	}
+	s.block(config.Blocked)
+	return s, nil
+}
+
+// Schemes returns those that a destination may have.
+func (s *Service) Schemes() target.Schemes { return s.schemes }
+
+// ReadBlocklist reads the blocklist again. After an error the old one holds.
+func (s *Service) ReadBlocklist() error {
+	if s.config.Blocklist == "" {
+		return nil
+	}
+	list, err := target.OpenBlocklist(s.config.Blocklist)
+	if err != nil {
+		return fmt.Errorf("the server's blocklist: %w", err)
+	}
+	s.block(list)
+	return nil
+}
+
+func (s *Service) block(list *target.Blocklist) {
+	s.blocklist.Store(list)
+	s.log.Info("blocklist read", "hosts", list.Len())
+}
+
+// Ready fails if the data is lost in a way that needs the owner.
+func (s *Service) Ready() error { return s.store.Ready() }
+
+// Ping fails if the data is out of reach just now.
+func (s *Service) Ping(ctx context.Context) error {
+	_, err := s.store.Get(ctx, []store.DomainID{s.config.Domains[0].ID}, "health")
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+// Package bolt is the engine that keeps everything in one bbolt file.
+// docs/architecture.md describes the file.
+package bolt
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"go.etcd.io/bbolt"
+
+	"shorten/encode"
+	"shorten/store"
+	"shorten/store/internal/record"
+)
+
+// FormatVersion is the version of the data file that this program writes.
+const FormatVersion = 2
+
+// The buckets of the file; docs/architecture.md describes them. Numbers in keys
+// are big-endian.
+const (
+	bucketMeta      = "shorten"
+	bucketLinks     = "links"
+	bucketIndex     = "index"
+	bucketGrams     = "grams"
+	bucketChanges   = "changes"
+	bucketHistory   = "history"
+	bucketClickLog  = "clicklog"
+	bucketTallies   = "tallies"
+	bucketTotals    = "totals"
+	bucketDocuments = "documents"
+)
+
+func buckets() []string {
+	return []string{bucketMeta, bucketLinks, bucketIndex, bucketGrams, bucketChanges, bucketHistory,
+		bucketClickLog, bucketTallies, bucketTotals, bucketDocuments}
+}
+
+// The keys of bucketMeta. All but metaCodes hold a number.
+const (
+	metaVersion     = "version"
+	metaCodes       = "codes"
+	metaLinks       = "links"        // how many there are, which shows if one has vanished
+	metaCopy        = "copy"         // 1 in a backup that has given out no number
+	metaNew         = "new"          // 1 until the file is first opened
+	metaFloor       = "floor"        // the Number of the Floor
+	metaFloorTime   = "floor-time"   // and its Time, in microseconds
+	metaScrub       = "scrub"        // the last commit to purge a link, until the free pages are scrubbed
+	metaIndexed     = "indexed"      // the stored index covers the links up to this one
+	metaFoldThrough = "fold-through" // the last batch of the fold under way
+	metaFoldNext    = "fold-next"    // the first link that this fold has not reached
+)
+
+// ErrLocked means that another process has the file open.
+var ErrLocked = errors.New("another process holds the file")
+
+// A File is the Engine that keeps everything in one bbolt file.
+type File struct {
+	db      *bbolt.DB
+	file    *os.File // bbolt's own handle
+	mapSize int      // of the first mapping
+	codes   store.Codes
+	codec   encode.Codec
+	log     *slog.Logger
+
+	prepared bool // by the writer's first commit
+	lift     sequenceLift
+	presence presence
+
+	readers          readers
+	writer           writer
+	visits           atomic.Uint64 // long work makes way for them
+	recent           recentIndex
+	unfolded         clickLogSize
+	scrubbing        atomic.Int32 // how many scrubs wait for older readers
+	folding          sync.Mutex   // one fold at a time
+	documents        atomic.Pointer[map[string][]byte]
+	editingDocuments sync.Mutex // orders the writes of documents
+
+	wake    chan struct{}   // asks for upkeep
+	ctx     context.Context // ends with Close
+	stop    context.CancelFunc
+	stopped sync.WaitGroup
+}
+
+// Codes implements Engine.
+func (f *File) Codes() store.Codes { return f.codes }
+
+// Close implements Engine.
+func (f *File) Close() error {
+	f.stop()
+	f.stopped.Wait()
+	// This only spares the next start some work, so a full disk is no failure.
+	_ = f.storeIndex(context.Background())
+	f.writer.stop()
+	f.readers.suspend()
+	return f.db.Close()
+}
+
+// bucket returns a bucket that every sound file has.
+func bucket(tx *bbolt.Tx, name string) *bbolt.Bucket {
+	b := tx.Bucket([]byte(name))
+	if b == nil {
+		panic(damageFound("the bucket " + name + " is missing"))
+	}
+	return b
+}
+
+// appending returns a bucket whose new keys come last, so its pages can be full.
+func appending(tx *bbolt.Tx, name string) *bbolt.Bucket {
+	b := bucket(tx, name)
+	b.FillPercent = 1
+	return b
+}
+
+func key(n uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 16), n) }
+
+func pairKey(a, b uint64) []byte { return binary.BigEndian.AppendUint64(key(a), b) }
+
+func number(key []byte) uint64 {
+	if len(key) < 8 {
+		panic(damageFound("a key is cut short"))
+	}
+	return binary.BigEndian.Uint64(key)
+}
+
+// meta returns a number of bucketMeta, or 0. Like bbolt it panics on damage,
+// which guard turns into an error.
+func meta(tx *bbolt.Tx, name string) uint64 {
+	data := bucket(tx, bucketMeta).Get([]byte(name))
+	if data == nil {
+		return 0
+	}
+	body, ok := record.VerifyChecksum(data, 0)
+	if !ok {
+		panic(damageFound("the entry " + name + " fails its checksum"))
+	}
+	return number(body)
+}
+
+func setMeta(tx *bbolt.Tx, name string, n uint64) error {
+	return bucket(tx, bucketMeta).Put([]byte(name), record.AppendChecksum(key(n), 0, 0))
+}

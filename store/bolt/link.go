@@ -1,0 +1,197 @@
+package bolt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"shorten/store"
+)
+
+// clash looks for a wanted link among those indexed under k, and ids.
+func (f *File) clash(t *txn, ids []uint64, k indexKey, code string, wanted func(*store.Link) bool) *store.Clash {
+	if ids = f.recent.matches(t.storedMatches(ids, k), k); len(ids) == 0 {
+		return nil
+	}
+	err := t.first(ids, &t.holder, func() bool { return wanted(&t.holder) })
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	t.fail(err)
+	return &store.Clash{Holder: t.holder, Code: code}
+}
+
+// taken looks for another link in l's domain that has code.
+func (f *File) taken(t *txn, l *store.Link, code string) *store.Clash {
+	var ids []uint64
+	if id, ok := f.codec.Number(code); ok && id <= t.linkBucket.Sequence() {
+		ids = append(ids, id)
+	}
+	return f.clash(t, ids, slugKey(code), code, func(old *store.Link) bool {
+		return old.ID != l.ID && old.Domain == l.Domain && old.Has(code)
+	})
+}
+
+// Clashes implements Engine.
+func (f *File) Clashes(_ context.Context, links []*store.Link) ([]*store.Clash, error) {
+	clashes := make([]*store.Clash, len(links))
+	for i, l := range links {
+		var clash store.Clash
+		err := store.ErrNotFound
+		if l.Origin != "" {
+			err = f.findIndexed(originKey(l.Origin), &clash.Holder, func() bool { return clash.Holder.Origin == l.Origin })
+		}
+		if l.Reusable && errors.Is(err, store.ErrNotFound) {
+			err = f.findIndexed(fingerprintKey(l), &clash.Holder, func() bool { return l.Repeats(&clash.Holder) && l.MayReuse(&clash.Holder) })
+		}
+		for _, slug := range l.Slugs() {
+			if errors.Is(err, store.ErrNotFound) {
+				clash.Code, err = slug, f.find(l.Domain, slug, &clash.Holder)
+			}
+		}
+		if err == nil {
+			clashes[i] = new(clash)
+		} else if !errors.Is(err, store.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return clashes, nil
+}
+
+// Insert implements Engine.
+func (f *File) Insert(_ context.Context, links []*store.Link) ([]*store.Clash, error) {
+	if err := f.recent.ready(); err != nil || len(links) == 0 {
+		return nil, err
+	}
+	clashes := make([]*store.Clash, len(links))
+	err := f.write(func(t *txn) error {
+		totals, stored := totalsEditor{txn: t}, false
+		for i, l := range links {
+			if clashes[i] = f.insert(t, l); clashes[i] == nil {
+				totals.add(l.ID, l.Imported)
+				stored = true
+			}
+		}
+		if totals.finish(); !stored {
+			return store.ErrUnchanged
+		}
+		return nil
+	})
+	if errors.Is(err, store.ErrUnchanged) {
+		return clashes, nil
+	}
+	if f.recent.due() {
+		signal(f.wake)
+	}
+	return clashes, err
+}
+
+func (f *File) insert(t *txn, l *store.Link) *store.Clash {
+	if l.ID = 0; l.Code == l.Generated { // A commit that is tried again starts afresh.
+		l.Code, l.Generated = "", ""
+	}
+	if l.Origin != "" {
+		sameOrigin := func(old *store.Link) bool { return old.Origin == l.Origin }
+		if clash := f.clash(t, nil, originKey(l.Origin), "", sameOrigin); clash != nil {
+			return clash
+		}
+	}
+	keys := indexKeys(make([]indexKey, 0, 2), l)
+	if l.Reusable {
+		if clash := f.clash(t, nil, keys[len(keys)-1], "", l.Repeats); clash != nil {
+			if l.MayReuse(&clash.Holder) {
+				return clash
+			}
+			// Many rows with one URL must not pile up under one key of the index.
+			l.Reusable, l.Renews = false, false
+			keys = keys[:len(keys)-1]
+		}
+	}
+	for _, slug := range l.Slugs() {
+		if clash := f.taken(t, l, slug); clash != nil {
+			return clash
+		}
+	}
+	previous := t.linkBucket.Sequence()
+	f.liftSequence(t)
+	for l.ID = t.next(t.linkBucket); l.Code == "" && t.err == nil; {
+		code, err := f.codec.Code(l.ID)
+		t.fail(err)
+		if l.Has(code) || f.clash(t, nil, slugKey(code), code, func(old *store.Link) bool { return old.Has(code) }) != nil {
+			l.ID = t.next(t.linkBucket)
+		} else {
+			l.Code, l.Generated = code, code
+		}
+	}
+	t.putLink(l)
+	t.added++
+	if block := previous / blockLinks; block != l.ID/blockLinks && t.deservesFilter(block) {
+		t.storeGrams(block)
+	}
+	for _, k := range keys {
+		f.recent.add(k, l.ID)
+	}
+	return nil
+}
+
+// deservesFilter reports whether a block has enough links for a search filter,
+// which takes a page. A lift of the sequence may leave a block with only one.
+func (t *txn) deservesFilter(block uint64) bool {
+	const enough = 32
+	k, _ := t.links.Seek(key(block * blockLinks))
+	for n := 1; n < enough && k != nil; n++ {
+		k, _ = t.links.Next()
+	}
+	return k != nil && number(k)/blockLinks == block
+}
+
+func (t *txn) putLink(l *store.Link) {
+	t.put(t.linkBucket, key(l.ID), l.AppendRecord(make([]byte, 0, 48+len(l.URL)+len(l.Title))))
+}
+
+// Modify implements Engine.
+func (f *File) Modify(ctx context.Context, id uint64, edit func(*store.Link) (*store.Change, error)) (store.Link, error) {
+	if err := f.recent.ready(); err != nil {
+		return store.Link{}, err
+	}
+	var l store.Link
+	var unscrubbed bool
+	err := f.write(func(t *txn) error {
+		if err := t.load(id, &l); err != nil {
+			return err
+		}
+		// A purge that is tried again changes nothing, but must finish its scrub.
+		unscrubbed = l.Purged() && meta(t.tx, metaScrub) != 0
+		old := l.Clone()
+		change, err := edit(&l)
+		if err != nil {
+			return err
+		}
+		added := slices.DeleteFunc(l.Codes(), old.Has)
+		for _, code := range added {
+			if clash := f.taken(t, &l, code); clash != nil {
+				return clash
+			}
+		}
+		for _, code := range added {
+			k := slugKey(code)
+			t.storeEntries(k.shard(), k.appendEntry(nil, id))
+		}
+		if l.Purged() && !old.Purged() {
+			t.eraseHistory(id)
+			t.fail(setMeta(t.tx, metaScrub, uint64(t.tx.ID())))
+			unscrubbed = true
+		}
+		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
+		if t.putLink(&l); change != nil {
+			t.updateGrams(&l)
+		}
+		t.putChange(change)
+		return nil
+	})
+	if unscrubbed {
+		err = cmp.Or(f.scrub(ctx), err)
+	}
+	return l, err
+}

@@ -1,0 +1,34 @@
+package bolt
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+)
+
+// A pacer lets long work share a core with visitors. While a goroutine can run,
+// Go looks at the network only every 10 ms, so a scan that merely yields would
+// starve them.
+type pacer struct {
+	visits *atomic.Uint64
+	seen   uint64
+	since  time.Time
+}
+
+func (f *File) newPacer() *pacer { return &pacer{&f.visits, f.visits.Load(), time.Now()} }
+
+// rest sleeps for as long as the last visitors may have needed, and so not at
+// all on a quiet server. The work keeps at least a quarter of the time.
+func (p *pacer) rest() {
+	const stint, perVisit = time.Millisecond, 60 * time.Microsecond
+	worked := time.Since(p.since)
+	if worked < stint {
+		return
+	}
+	runtime.Gosched()
+	visits := p.visits.Load()
+	if needed := time.Duration(visits-p.seen) * perVisit; needed > stint/4 {
+		time.Sleep(min(needed, 3*worked))
+	}
+	p.seen, p.since = visits, time.Now()
+}

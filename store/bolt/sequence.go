@@ -1,0 +1,87 @@
+package bolt
+
+import (
+	"errors"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"shorten/store"
+)
+
+// A sequenceLift says when the sequence must be lifted to its floor. Once the
+// file is open, only the writer uses it.
+type sequenceLift struct {
+	opened time.Time
+	done   time.Time // zero until the first new link is committed
+}
+
+// due reports whether the data may have gone back in time since the last lift.
+// A machine that resumes from a snapshot keeps its processes, and shows it only
+// by a wall clock that leaps ahead of the monotonic one.
+func (s *sequenceLift) due() bool {
+	if s.done.IsZero() {
+		return true
+	}
+	now := time.Now()
+	leap := now.Round(0).Sub(s.done.Round(0)) - now.Sub(s.done)
+	return leap > 10*time.Second
+}
+
+// awaitTick lets the tick end in which the file was opened, for the process
+// before this one may have given out that tick's number.
+func (s *sequenceLift) awaitTick() {
+	left := store.FloorTick - time.Duration(s.opened.UnixNano())%store.FloorTick
+	time.Sleep(left - time.Since(s.opened))
+}
+
+func readFloor(tx *bbolt.Tx) store.Floor {
+	return store.Floor{Number: meta(tx, metaFloor), Time: time.UnixMicro(int64(meta(tx, metaFloorTime)))}
+}
+
+func writeFloor(tx *bbolt.Tx, floor store.Floor) error {
+	return errors.Join(setMeta(tx, metaFloor, floor.Number), setMeta(tx, metaFloorTime, uint64(floor.Time.UnixMicro())))
+}
+
+// liftedSequence returns the number after which a process's first link comes.
+func (f *File) liftedSequence(tx *bbolt.Tx) uint64 {
+	last := readFloor(tx).Lift(f.codes, bucket(tx, bucketLinks).Sequence(), time.Now())
+	if meta(tx, metaCopy) != 0 {
+		last += f.codes.RandomJump()
+	}
+	return last
+}
+
+// liftSequence comes before each new link. It waits for the first one, so that
+// a backup which was only looked into stays one.
+func (f *File) liftSequence(t *txn) {
+	if t.added > 0 || !f.lift.due() {
+		return
+	}
+	if f.codes.Length > 0 {
+		f.lift.awaitTick()
+	}
+	t.fail(t.linkBucket.SetSequence(f.liftedSequence(t.tx)))
+	t.fail(setMeta(t.tx, metaCopy, 0))
+	t.tx.OnCommit(func() { f.lift.done = time.Now() })
+}
+
+// countAdded ends a commit that has added links.
+func (t *txn) countAdded() error {
+	old := readFloor(t.tx)
+	if floor := old.Follow(t.linkBucket.Sequence(), time.Now()); floor != old {
+		if err := writeFloor(t.tx, floor); err != nil {
+			return err
+		}
+	}
+	return setMeta(t.tx, metaLinks, meta(t.tx, metaLinks)+t.added)
+}
+
+// Sequence returns a number after which another engine can go on with new links.
+func (f *File) Sequence() (n uint64, err error) {
+	err = f.read(func(v *view) error {
+		n = f.liftedSequence(v.tx)
+		return nil
+	})
+	return n, err
+}
