@@ -69,7 +69,7 @@ paths:
       operationId: listLinks
       summary: List links
       parameters:
-        - {name: q, in: query, schema: {type: string}, description: "Text in a code, URL or title, in any case"}
+        - {name: q, in: query, schema: {type: string}, description: "Words in any order and case, in a code, URL, title or tag; a short URL finds its link first"}
         - {name: tag, in: query, schema: {type: array, items: {type: string}}, description: "A link must have all"}
         - {name: state, in: query, schema: {type: string, enum: [active, scheduled, expired, used_up, deleted, all]}, description: "All but deleted if left out"}
         - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus reverses"}
@@ -310,8 +310,8 @@ components:
     code: {name: code, in: path, required: true, schema: {type: string}, description: "A code, an alias or a short URL, as one percent-encoded segment"}
     domain: {name: domain, in: query, schema: {type: string}, description: "The default domain if left out"}
     ifMatch: {name: If-Match, in: header, schema: {type: string}, description: "The ETag of an earlier answer. If the link has changed since, the answer is 412."}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
-    cursor: {name: cursor, in: query, schema: {type: string}, description: "The next of the previous page"}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: "A page of large items has fewer"}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: "The next or previous of another page"}
     from: {name: from, in: query, schema: {type: string}, description: "An instant, a date, or a span before now; the beginning if left out"}
     to: {name: to, in: query, schema: {type: string}, description: "As from, but a date counts whole; now if left out"}
     tz: {name: tz, in: query, schema: {type: string}, description: "An IANA name or an offset; UTC if left out"}

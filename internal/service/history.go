@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"shorten/internal/api"
@@ -15,12 +16,29 @@ func (s *Service) History(ctx context.Context, who Caller, ref api.Ref) (api.Cha
 		return api.ChangePage{}, err
 	}
 	var page api.ChangePage
+	size := 0
 	err = s.store.History(ctx, &l, func(c store.Change) {
-		if len(page.Changes) < api.MaxLimit || c.Action == store.ActionCreate {
-			page.Changes = append(page.Changes, s.showChange(c))
+		if len(page.Changes) < api.MaxLimit && size < store.PageBytes || c.Action == store.ActionCreate {
+			shown := s.showChange(c)
+			size += detach(&shown)
+			page.Changes = append(page.Changes, shown)
 		}
 	})
 	return page, err
+}
+
+// detach copies a change's text, and returns its length. The text would keep in
+// memory the records that it was read from, which can be far larger.
+func detach(c *api.Change) (size int) {
+	texts := []*string{&c.By, (*string)(&c.Action), &c.Key, &c.Code}
+	for i := range c.Fields {
+		texts = append(texts, &c.Fields[i].From, &c.Fields[i].To)
+	}
+	for _, text := range texts {
+		*text = strings.Clone(*text)
+		size += len(*text)
+	}
+	return size
 }
 
 // Audit returns a page of all changes of links and keys, newest first.

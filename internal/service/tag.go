@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,6 +26,7 @@ func (s *Service) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
 			return nil, err
 		}
 		for _, name := range l.Tags {
+			name = strings.Clone(name) // It would keep the link's whole record in memory.
 			tag := counts[name]
 			counts[name] = api.Tag{Name: name, Links: tag.Links + 1, Clicks: tag.Clicks + l.Clicks().People, BotClicks: tag.BotClicks + l.Total.Bots}
 		}
