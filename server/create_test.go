@@ -105,7 +105,7 @@ func TestReuse(t *testing.T) {
 func TestDefaultExpiryIsRenewed(t *testing.T) {
 	s := start(t, func(c *server.Config) { c.DefaultTTL = time.Hour })
 	first := s.Add(`{"url":"example.com"}`)
-	s.Config().DefaultTTL = 48 * time.Hour
+	s = servertest.Start(t, servertest.Options{Store: s.Store, Admin: s.Admin, Configure: func(c *server.Config) { c.DefaultTTL = 48 * time.Hour }})
 	again := linkOf(t, expect(t, s.Do("POST", "/newurl", "url=example.com"), 200))
 	if again.Code != first.Code || again.ExpiresAt.Sub(*first.ExpiresAt) < 47*time.Hour {
 		t.Errorf("%s until %v, then %s until %v", first.Code, first.ExpiresAt, again.Code, again.ExpiresAt)
@@ -117,7 +117,7 @@ func TestSlugs(t *testing.T) {
 	s := start(t)
 	for i, slug := range []string{
 		"admin", "login", "api", "newurl", "rest", "-", "a/b/c", "v1.2_x~y", "käthe", "ka\u0308the", "日本語", "हिन्दी", "🎉", "👩‍👩‍👧", "❤️",
-		"Ab", "ab", "007", "...", strings.Repeat("ä", 200),
+		"Ab", "ab", "007", "...", "c+", "c++", strings.Repeat("ä", 200),
 	} {
 		destination := fmt.Sprint("https://example.com/", i)
 		link := s.Add(toJSON(map[string]string{"slug": slug, "url": destination}))
@@ -127,7 +127,7 @@ func TestSlugs(t *testing.T) {
 		expect(t, s.Do("POST", "/", toJSON(map[string]string{"slug": slug, "url": "example.org"})), 409, "taken")
 	}
 	for slug, reason := range map[string]string{
-		"a b": "' '", "a+": "'+'", "a?b": "'?'", "a#b": "'#'", "a%20b": "'%'", "/a": "slash", "a/": "slash", "a//b": "slash",
+		"a b": "' '", "a*": "'*'", "a?b": "'?'", "a#b": "'#'", "a%20b": "'%'", "/a": "slash", "a/": "slash", "a//b": "slash",
 		"a/../b": "..", ".": "..", "-/x": "own", "api/x": "own", "robots.txt": "own", ".well-known/x": "own",
 		"a\u202eb": `\u202e`, "\u0301a": "holds", "a\nb": `\n`, strings.Repeat("a", 201): "200",
 	} {

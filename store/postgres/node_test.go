@@ -3,6 +3,7 @@
 package postgres
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"sync"
@@ -51,16 +52,17 @@ func admin() store.Actor { return store.Actor{Name: store.LocalName, Role: store
 // A node is a store whose helpers fail the test on an error.
 type node struct {
 	*store.Store
-	t      *testing.T
-	engine *Engine // nil for a file
-	close  func() error
+	t       *testing.T
+	engine  *Engine // nil for a file
+	changes func(ctx context.Context, link, before uint64, limit int) ([]store.Change, error)
+	close   func() error
 }
 
 func newNode(t *testing.T, engine store.Engine) *node {
 	t.Helper()
 	s, err := store.New(engine, quiet())
 	ok(t, err)
-	n := &node{Store: s, t: t, close: sync.OnceValue(s.Close)}
+	n := &node{Store: s, t: t, changes: engine.Changes, close: sync.OnceValue(s.Close)}
 	n.engine, _ = engine.(*Engine)
 	t.Cleanup(func() { _ = n.close() })
 	return n

@@ -69,7 +69,7 @@ func testRestore(t *testing.T, server *pgtest.Server) {
 	n := serve(t, address)
 	period := store.Period{From: time.Now().AddDate(0, 0, -5), To: time.Now().Add(time.Hour), Zone: time.UTC}
 	content := func(n *node) []any {
-		changes, err1 := n.engine.Changes(ctx, 0, 0, 100)
+		changes, err1 := n.changes(ctx, 0, 0, 100)
 		all, err2 := n.Stats(ctx, store.AllLinks, period)
 		docs, err3 := n.Stats(ctx, 1, period)
 		total, err4 := n.engine.Total(ctx, store.AllLinks)
