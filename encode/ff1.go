@@ -19,7 +19,7 @@ type ff1 struct {
 	modulus [2]uint64       // of the left and the right half
 	width   int             // bytes that a half takes
 	prefix  [blockSize]byte // the encrypted block P, with the tweak added
-	scratch *sync.Pool      // blocks, which would escape through cipher.Block
+	scratch *sync.Pool      // reused blocks, since passing one to cipher.Block moves it to the heap
 }
 
 func newFF1(block cipher.Block, base uint64, length int, tweak []byte) *ff1 {
@@ -44,7 +44,8 @@ func newFF1(block cipher.Block, base uint64, length int, tweak []byte) *ff1 {
 // round is the round function, reduced by the modulus of the half it is added to.
 func (f *ff1) round(q *[blockSize]byte, i int, half uint64) uint64 {
 	copy(q[:8], f.prefix[:8])
-	binary.BigEndian.PutUint64(q[8:], binary.BigEndian.Uint64(f.prefix[8:])^(uint64(i)<<(8*f.width)|half))
+	roundAndHalf := uint64(i)<<(8*f.width) | half
+	binary.BigEndian.PutUint64(q[8:], binary.BigEndian.Uint64(f.prefix[8:])^roundAndHalf)
 	f.block.Encrypt(q[:], q[:])
 	return binary.BigEndian.Uint64(q[:]) % f.modulus[i%2]
 }
@@ -70,5 +71,6 @@ func (f *ff1) decrypt(n uint64) uint64 {
 	return a*f.modulus[1] + b
 }
 
-// reduce is n mod m for n below 2m, without a division.
+// reduce returns n mod m for n below 2m, without a division. If n is below m, n-m wraps
+// around to a huge number, and min picks n.
 func reduce(n, m uint64) uint64 { return min(n, n-m) }

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// A DomainID names a set of codes. It outlives the host that serves them.
+// A DomainID identifies a set of codes. It stays the same when those codes move to another
+// host.
 type DomainID uint32
 
 // A Domain is a public address with its own codes.
@@ -36,7 +37,8 @@ func (old Domains) Serving(bases []*url.URL) Domains {
 		})
 	}
 	old = slices.Clone(old)
-	// A start with no flags in between must not cost a host its codes.
+	// A host that comes back gets its codes back. Otherwise one start with no flags,
+	// which moves the site to localhost, would cost the host its codes.
 	for i, d := range old {
 		if next.index(d.Host) < 0 && next.index(d.MovedFrom) >= 0 && old.index(d.MovedFrom) < 0 {
 			old[i].Host, old[i].MovedFrom = d.MovedFrom, d.Host
@@ -48,7 +50,9 @@ func (old Domains) Serving(bases []*url.URL) Domains {
 	unused := DomainID(len(old))
 	for i := range next {
 		if known := old.index(next[i].Host); known >= 0 {
-			next[i].ID, next[i].WasDefault, next[i].MovedFrom = old[known].ID, old[known].WasDefault, old[known].MovedFrom
+			next[i].ID = old[known].ID
+			next[i].WasDefault = old[known].WasDefault
+			next[i].MovedFrom = old[known].MovedFrom
 		} else {
 			next[i].ID = unused
 			unused++
@@ -90,11 +94,16 @@ func (ds Domains) ServedAs(host string) Domain {
 
 // ByID returns a link's domain, or the default one if this server does not know it.
 func (ds Domains) ByID(id DomainID) Domain {
-	return ds[max(slices.IndexFunc(ds, func(d Domain) bool { return d.ID == id }), 0)]
+	i := slices.IndexFunc(ds, func(d Domain) bool { return d.ID == id })
+	if i < 0 {
+		return ds[0]
+	}
+	return ds[i]
 }
 
-// SearchOrder lists where a code asked of d is looked for: there, in the
-// default domain, and in those that were the default, where it once was found.
+// SearchOrder lists the domains in which to look for a code that is requested on d. First
+// comes d itself, and then every domain that is or was the default, so that short URLs
+// which once worked keep working.
 func (ds Domains) SearchOrder(d Domain) []DomainID {
 	order := []DomainID{d.ID}
 	for _, other := range ds {

@@ -18,14 +18,15 @@ type DryRun struct {
 // An EngineMaker makes an empty engine that keeps its data in a new file.
 type EngineMaker func(path string) (Engine, error)
 
-// StartDryRun starts a Rehearsal.
+// StartDryRun starts a dry run, whose scratch file is opened with newEngine. The caller
+// must close it.
 func (s *Store) StartDryRun(newEngine EngineMaker) (*DryRun, error) {
-	name, err := s.Scratch()
+	file, err := s.Scratch()
 	if err != nil {
 		return nil, err
 	}
-	r := &DryRun{real: s.Engine, path: name.Name()}
-	if err := name.Close(); err != nil {
+	r := &DryRun{real: s.Engine, path: file.Name()}
+	if err := file.Close(); err != nil {
 		return nil, err
 	}
 	engine, err := newEngine(r.path)
@@ -50,18 +51,19 @@ func (r *DryRun) Create(ctx context.Context, who Actor, links []*Link, _ bool) (
 	}
 	outcomes := make([]Outcome, len(links))
 	var fresh []*Link
-	var places []int
+	var places []int // the index in links of each fresh link
 	for i, l := range links {
 		if clash := clashes[i]; clash == nil || l.Validate() != nil {
-			fresh, places = append(fresh, l), append(places, i)
+			fresh = append(fresh, l)
+			places = append(places, i)
 		} else if clash.Code != "" {
 			outcomes[i].Err = clash
 		} else {
 			*l = clash.Holder
 		}
 	}
-	rehearsed, err := r.scratch.Create(ctx, who, fresh, false)
-	for i, outcome := range rehearsed {
+	freshOutcomes, err := r.scratch.Create(ctx, who, fresh, false)
+	for i, outcome := range freshOutcomes {
 		outcomes[places[i]] = outcome
 	}
 	return outcomes, err
@@ -72,7 +74,8 @@ func (r *DryRun) Resolve(ctx context.Context, domains []DomainID, path string) (
 	return resolve(ctx, twoFinders{r.real, r.scratch.Engine}, domains, path)
 }
 
-// twoFinders finds the links of both.
+// twoFinders is a finder over the links of two others. For an exact code, the first one
+// wins.
 type twoFinders [2]finder
 
 func (f twoFinders) Resolve(ctx context.Context, domain DomainID, code string) (Link, error) {

@@ -18,8 +18,8 @@ var (
 	ErrUnsupported = errors.New("not supported")
 )
 
-// ErrUnconfirmed is the ErrUnavailable of a code that no link had when the
-// database last answered.
+// ErrUnconfirmed is an ErrUnavailable for a code that did not exist when the database last
+// answered. The code is probably still unknown, but that cannot be checked.
 var ErrUnconfirmed = fmt.Errorf("%w", ErrUnavailable)
 
 // ErrLoop is the ErrInvalid of a destination that is one of our own short links.
@@ -40,7 +40,12 @@ func Refuse(kind error, format string, args ...any) error {
 	return &Refusal{Kind: kind, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Invalid refuses the value of a field.
+// Invalidf returns an ErrInvalid that concerns no single field.
+func Invalidf(format string, args ...any) error {
+	return Refuse(ErrInvalid, format, args...)
+}
+
+// Invalid returns an ErrInvalid that blames the value of a field.
 func Invalid(field, format string, args ...any) error {
 	return &Refusal{Kind: ErrInvalid, Field: field, Reason: fmt.Sprintf(format, args...)}
 }
@@ -60,6 +65,7 @@ func (c *Clash) Error() string {
 
 func (c *Clash) Unwrap() error { return ErrConflict }
 
+// Damagedf returns an ErrDamaged that says what is wrong with the data.
 func Damagedf(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }

@@ -5,12 +5,12 @@ import (
 	"time"
 )
 
-// FloorTick is the time in which a Floor rises by one number. A century of that
-// takes 50.5 of the 56.8 billion codes of six characters.
+// FloorTick is the time in which a Floor rises by one number. At that rate, a century uses
+// 50.5 of the 56.8 billion codes of six characters.
 const FloorTick = time.Second / 16
 
-// longestPause is the most ticks, a little over two years, that a Floor takes a
-// clock's word for. A clock that is decades off would use up the short codes.
+// longestPause is the longest gap, in ticks, for which a Floor trusts the clock. It is a
+// little over two years. A clock that is decades off would use up the short codes.
 const longestPause = 1 << 30
 
 // A Floor keeps data that was put back to an earlier state from giving out a
@@ -19,10 +19,10 @@ const longestPause = 1 << 30
 // data that it replaces, and so starts above the numbers that were lost, unless
 // those were given out faster than the floor rises.
 //
-// Data from before there were floors has one from 1970.
+// Data from before there were floors has a floor dated 1970.
 type Floor struct {
 	Number uint64    // where the floor stood
-	Time   time.Time // and when
+	Time   time.Time // when it stood there
 }
 
 // ticksUntil counts whole ticks since 1970, so that all processes agree on where one ends.
@@ -30,9 +30,9 @@ func (f Floor) ticksUntil(now time.Time) int64 { return tickOf(now) - tickOf(f.T
 
 func tickOf(t time.Time) int64 { return t.UnixMicro() / FloorTick.Microseconds() }
 
-// Lift returns the number after which new links go on, if last is the last that
-// the data knows to be given out. Where the clock cannot be believed, a random
-// jump stands in for it.
+// Lift returns the number after which the sequence continues, given the last number that
+// the data knows to be used. If the clock cannot be trusted, the sequence makes a random
+// jump instead.
 func (f Floor) Lift(codes Codes, last uint64, now time.Time) uint64 {
 	elapsed := f.ticksUntil(now)
 	switch {
@@ -57,8 +57,9 @@ func (f Floor) Follow(last uint64, now time.Time) Floor {
 	return f
 }
 
-// RandomJump moves the sequence of a backup far past the numbers that the
-// original may have given out, and to another place than any other copy's.
+// RandomJump returns how far to advance the sequence of a backup. The distance is large,
+// to pass the numbers that the original may have given out since, and random, so that two
+// copies do not continue from the same number.
 func (c Codes) RandomJump() uint64 {
 	const least = 1 << 28
 	if c.Length == 0 {

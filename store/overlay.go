@@ -6,27 +6,28 @@ import (
 	"slices"
 )
 
-// A snapshot is a finder that asks an engine each question once, and never takes
-// an answer from its cache.
+// A snapshot is a finder that remembers an engine's answers, so that repeated look-ups
+// agree and cost nothing. It bypasses the engine's own cache.
 type snapshot struct {
 	engine  Engine
-	exact   map[question]*Link // nil for a code that is free
-	similar map[question][]Link
+	exact   map[lookupKey]*Link // nil for a code that is free
+	similar map[lookupKey][]Link
 }
 
-type question struct {
+type lookupKey struct {
 	domain DomainID
 	code   string
 }
 
 func newSnapshot(engine Engine) *snapshot {
-	return &snapshot{engine, map[question]*Link{}, map[question][]Link{}}
+	return &snapshot{engine, map[lookupKey]*Link{}, map[lookupKey][]Link{}}
 }
 
 func (s *snapshot) Resolve(ctx context.Context, domain DomainID, code string) (Link, error) {
-	q := question{domain, code}
+	q := lookupKey{domain, code}
 	if _, asked := s.exact[q]; !asked {
-		switch l, err := s.engine.Find(ctx, domain, code); {
+		l, err := s.engine.Find(ctx, domain, code)
+		switch {
 		case err == nil:
 			s.exact[q] = &l
 		case errors.Is(err, ErrNotFound):
@@ -42,7 +43,7 @@ func (s *snapshot) Resolve(ctx context.Context, domain DomainID, code string) (L
 }
 
 func (s *snapshot) Similar(ctx context.Context, domain DomainID, code string) ([]Link, error) {
-	q := question{domain, Fold(code)}
+	q := lookupKey{domain, Fold(code)}
 	if _, asked := s.similar[q]; !asked {
 		links, err := s.engine.Similar(ctx, domain, code)
 		if err != nil {
@@ -53,7 +54,8 @@ func (s *snapshot) Similar(ctx context.Context, domain DomainID, code string) ([
 	return slices.Clone(s.similar[q]), nil
 }
 
-// An overlay is a finder that answers as if one link were stored as it is given.
+// An overlay is a finder that answers as if link had been stored, in place of any stored
+// version of it.
 type overlay struct {
 	stored finder
 	link   *Link

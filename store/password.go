@@ -27,8 +27,13 @@ func (l *Link) Opens(password string) bool {
 // ValidatePasswordHash refuses an imported hash that is not ours, or that would
 // take too long to check.
 func ValidatePasswordHash(hash string) error {
-	if cost, err := bcrypt.Cost([]byte(hash)); hash != Locked && (err != nil || cost > passwordCost+4) {
-		return Invalid("password_hash", "password_hash is no bcrypt hash with a cost of at most %d", passwordCost+4)
+	if hash == Locked {
+		return nil
+	}
+	const maxCost = passwordCost + 4
+	cost, err := bcrypt.Cost([]byte(hash))
+	if err != nil || cost > maxCost {
+		return Invalid("password_hash", "password_hash is no bcrypt hash with a cost of at most %d", maxCost)
 	}
 	return nil
 }

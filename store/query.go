@@ -31,7 +31,7 @@ const AnyState State = "all"
 type Query struct {
 	Search  string   // words in lower case, which must all be in SearchText
 	Tags    []string // a link must have them all
-	Tagged  bool     // and at least one
+	Tagged  bool     // a link must have at least one tag
 	State   State    // empty for all but deleted links
 	Owner   *Owner
 	Except  uint64    // the ID of a link to leave out
@@ -71,7 +71,7 @@ func (l *Link) Position(sort Sort) Position {
 	return p
 }
 
-// The text of a Position is cut short, because it travels in cursors.
+// longestSortText bounds the text of a Position, because that travels in cursors.
 const longestSortText = 120
 
 func sortText(text string) string {
@@ -93,8 +93,8 @@ func (q *Query) Compare(a, b Position) int {
 // Admits reports whether a position lies beyond the previous page.
 func (q *Query) Admits(p Position) bool { return q.After == nil || q.Compare(*q.After, p) < 0 }
 
-// Full reports whether a page of so many links, and of this Size, ends. A page
-// that is not full is the last.
+// Full reports whether a page with this many links, of this total Size, has reached the
+// query's limits. A page that is not full is the last.
 func (q *Query) Full(links, size int) bool { return links >= q.Limit || q.Bytes > 0 && size >= q.Bytes }
 
 // WantsGuarded reports whether only links that are Guarded can match.

@@ -7,15 +7,16 @@ import (
 	"slices"
 )
 
-// reclaim frees the slugs of l that deleted links hold. If any of them cannot
-// be had, it frees none, and returns that Clash.
+// reclaim frees the slugs of l that deleted links hold. If any slug of l is taken and
+// cannot be freed, it frees none and returns that Clash.
 func (s *Store) reclaim(ctx context.Context, who Actor, l *Link) error {
 	var clashes []*Clash
 	for _, code := range l.Codes() {
 		holder, err := s.Engine.Find(ctx, l.Domain, code)
 		if errors.Is(err, ErrNotFound) || err == nil && holder.ID == l.ID {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		clash := &Clash{Holder: holder, Code: code}
@@ -46,7 +47,8 @@ func (s *Store) release(ctx context.Context, who Actor, clash *Clash) error {
 				return clash
 			}
 			if len(codes) == 0 {
-				if codes = []string{spare}; spare == generated {
+				codes = []string{spare}
+				if spare == generated {
 					l.Generated = spare
 				}
 			}

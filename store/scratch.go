@@ -1,18 +1,16 @@
 package store
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
-	"strings"
-	"syscall"
 )
 
+// DraftInfix is part of the name of every file that CreateBeside makes, so that those left
+// by a crash can be recognised.
 const DraftInfix = ".draft-"
 
-// CreateBeside makes a private file in the directory of path, which is on the
-// same disk, and where the user has made room for the data.
+// CreateBeside makes a private temporary file in the directory of path. That directory is
+// on the data's disk, where the user has made room.
 func CreateBeside(path string) (*os.File, error) {
 	return os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+DraftInfix+"*")
 }
@@ -26,7 +24,8 @@ func (t TempFile) Close() error {
 	return t.File.Close()
 }
 
-// Unlink keeps a crash from leaving the file behind. Windows refuses while it is open.
+// Unlink removes the file's name, so that a crash cannot leave the file behind. On Windows
+// that has no effect while the file is open.
 func (t TempFile) Unlink() { os.Remove(t.Name()) }
 
 // Scratch returns an empty file. It lies beside the data file if there is one,
@@ -42,19 +41,4 @@ func (s *Store) Scratch() (_ TempFile, err error) {
 		TempFile{scratch}.Unlink()
 	}
 	return TempFile{scratch}, DiskError(err)
-}
-
-// DiskError marks the errors that mean "no room". bbolt keeps only the text of some.
-func DiskError(err error) error {
-	const windowsDiskFull = syscall.Errno(112)
-	full := []syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}
-	if runtime.GOOS == "windows" {
-		full = []syscall.Errno{windowsDiskFull}
-	}
-	for _, errno := range full {
-		if err != nil && strings.Contains(err.Error(), errno.Error()) {
-			return fmt.Errorf("%w (%w)", ErrFull, errno)
-		}
-	}
-	return err
 }

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// OwnPath reports whether a path, given without its first slash, is the
-// program's own and so can be no link.
+// OwnPath reports whether a path, given without its first slash, is reserved for the
+// program, so that no link can have it.
 func OwnPath(path string) bool {
 	if first, _, below := strings.Cut(path, "/"); below {
 		return first == "-" || first == "api" || first == "rest" || first == ".well-known"
@@ -19,7 +19,8 @@ func OwnPath(path string) bool {
 	return path == "" || path == "robots.txt" || path == "favicon.ico" || path == "yourls-api.php"
 }
 
-// slugFault says why a slug would not work exactly as given, if it would not.
+// slugFault says why a slug would not work exactly as given. It returns "" for a valid
+// slug.
 func slugFault(slug string) string {
 	switch {
 	case slug == "":
@@ -39,7 +40,7 @@ func slugFault(slug string) string {
 			return "has a . or .. part, which browsers remove"
 		}
 		for i, r := range segment {
-			if !standsInSlug(r) && (i == 0 || !attaches(r)) {
+			if !allowedInSlug(r) && (i == 0 || !isCombining(r)) {
 				return fmt.Sprintf("holds %q; use letters, digits, emoji, - _ . ~ ! $ & @ + : = , and inner slashes", r)
 			}
 		}
@@ -47,7 +48,7 @@ func slugFault(slug string) string {
 	return ""
 }
 
-func standsInSlug(r rune) bool {
+func allowedInSlug(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.~!$&@+:=,", r)
 	}
@@ -58,13 +59,14 @@ func standsInSlug(r rune) bool {
 	return emoji || unicode.IsLetter(r) || unicode.IsNumber(r)
 }
 
-// attaches reports whether r is part of the character before it: an accent, a
+// isCombining reports whether r is part of the character before it: an accent, a
 // joiner, or a tag of a flag.
-func attaches(r rune) bool {
+func isCombining(r rune) bool {
 	return unicode.IsMark(r) || unicode.Is(unicode.Join_Control, r) || 0xE0020 <= r && r <= 0xE007F
 }
 
-// Fold returns what is left of a code when case and Unicode form are ignored.
+// Fold returns a code with its case folded and its Unicode form normalised, so that codes
+// which differ only in those ways are equal.
 func Fold(code string) string {
 	if isASCII(code) {
 		return strings.ToLower(code)
@@ -72,7 +74,8 @@ func Fold(code string) string {
 	return sameForm(cases.Fold().String(norm.NFD.String(code)))
 }
 
-// sameForm also drops the selector that keyboards add to some emoji, or not.
+// sameForm normalises a code to NFC. It also drops the variation selector, which only some
+// keyboards add to an emoji.
 func sameForm(code string) string {
 	return norm.NFC.String(strings.ReplaceAll(code, "\uFE0F", ""))
 }
@@ -80,7 +83,7 @@ func sameForm(code string) string {
 // ShortestCaseless is the length from which a visitor may type a slug in any case.
 const ShortestCaseless = 4
 
-// resembles reports whether a visitor who typed one probably meant slug.
+// resembles reports whether a visitor probably meant slug by what they typed.
 func resembles(typed, slug string) bool {
 	if utf8.RuneCountInString(sameForm(slug)) < ShortestCaseless {
 		return sameForm(typed) == sameForm(slug)
