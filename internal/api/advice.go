@@ -2,16 +2,16 @@ package api
 
 import "strings"
 
-// Advice names an option that overcomes a fault.
+// Advice suggests an option that would fix a fault.
 type Advice struct {
 	Goal   string `json:"goal"`   // such as "if the day is first"
 	Option string `json:"option"` // as the API names it, such as date_order
 	Value  string `json:"value"`
 }
 
-// Advised holds the cause of a fault apart from the advice on it, since the
-// API, the command and the pages each have their own way to give an option.
-// Both are empty for a fault that no option overcomes.
+// Advised holds the cause of a fault and the advice on it separately, since the API, the
+// command and the pages each have their own way to give an option. Both are empty if no
+// option would fix the fault.
 type Advised struct {
 	Cause  string   `json:"cause,omitempty"`
 	Advice []Advice `json:"advice,omitempty"`

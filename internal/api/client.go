@@ -49,9 +49,13 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 		if err != nil {
 			return nil, err
 		}
-		body, r.Size = bytes.NewReader(text), int64(len(text))
+		body = bytes.NewReader(text)
+		r.Size = int64(len(text))
 	}
-	address := strings.TrimRight(c.BaseURL, "/") + "/api/v1" + r.Path + strings.TrimSuffix("?"+r.Query.Encode(), "?")
+	address := strings.TrimRight(c.BaseURL, "/") + "/api/v1" + r.Path
+	if query := r.Query.Encode(); query != "" {
+		address += "?" + query
+	}
 	request, err := http.NewRequestWithContext(ctx, r.Method, address, body)
 	if err != nil {
 		return nil, err
@@ -89,7 +93,8 @@ func (c *Client) Do(ctx context.Context, r Request, result any) error {
 		return err
 	}
 	text, err := io.ReadAll(body)
-	if err = errors.Join(err, body.Close()); err != nil || result == nil {
+	err = errors.Join(err, body.Close())
+	if err != nil || result == nil {
 		return err
 	}
 	if json.Unmarshal(text, result) != nil {

@@ -5,7 +5,7 @@ import (
 	"net/http"
 )
 
-// A Problem is an error as RFC 9457 has it.
+// A Problem is an error in the format of RFC 9457.
 type Problem struct {
 	Title      string `json:"title"`
 	Status     int    `json:"status"`

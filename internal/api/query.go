@@ -25,7 +25,10 @@ type LinkQuery struct {
 
 // Values returns the query's parameters.
 func (q LinkQuery) Values() url.Values {
-	v := values("q", q.Search, "state", q.State, "sort", q.Sort, "cursor", q.Cursor, "limit", when(q.Limit != 0, strconv.Itoa(q.Limit)))
+	v := values("q", q.Search, "state", q.State, "sort", q.Sort, "cursor", q.Cursor)
+	if q.Limit != 0 {
+		v.Set("limit", strconv.Itoa(q.Limit))
+	}
 	v["tag"] = q.Tags
 	return v
 }
@@ -38,8 +41,8 @@ type LinkPage struct {
 	Previous string `json:"previous"`
 }
 
-// A StatsQuery selects a period. From and To are instants, dates, of which To
-// includes the whole day, or spans before now.
+// A StatsQuery selects a period. From and To are each an instant, a date, or a span before
+// now. A date in To includes that whole day.
 type StatsQuery struct {
 	From, To string
 	Zone     string // an IANA name or an offset; UTC if empty

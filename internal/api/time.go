@@ -11,9 +11,13 @@ import (
 )
 
 var (
-	daysFirst  = regexp.MustCompile(`^(\d{1,5})(d|w|mo|y)(.*)$`)
-	yearLast   = regexp.MustCompile(`^\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b`)
-	zoneless   = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?$`)
+	// daysFirst matches a span that starts with a unit which time.ParseDuration lacks.
+	daysFirst = regexp.MustCompile(`^(\d{1,5})(d|w|mo|y)(.*)$`)
+	// yearLast matches a date such as 03/04/2027, whose order is ambiguous.
+	yearLast = regexp.MustCompile(`^\d{1,2}[./-]\d{1,2}[./-]\d{2,4}\b`)
+	// zoneless matches a date and time with no offset.
+	zoneless = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?$`)
+	// formOffset matches an offset whose plus has become a space.
 	formOffset = regexp.MustCompile(`(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$`)
 )
 
@@ -61,7 +65,8 @@ func parseTime(text string, zone *time.Location, fromNow func(time.Duration) tim
 		return fromNow(span), true
 	}
 	// A form or a query turns the plus of an offset into a space.
-	text = strings.Replace(formOffset.ReplaceAllString(text, "$1+$2"), " ", "T", 1)
+	text = formOffset.ReplaceAllString(text, "$1+$2")
+	text = strings.Replace(text, " ", "T", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700"} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t, true

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-// A Key seals and opens envelopes.
+// A Key is the AES-256 key that encrypts and decrypts envelopes.
 type Key [32]byte
 
 type content[T any] struct {
@@ -24,8 +24,9 @@ func (k Key) cipher() cipher.AEAD {
 	return gcm
 }
 
-// Seal returns text that is safe in a URL, and that Open accepts for the given
-// time. It panics if the value's type has no JSON.
+// Seal encrypts and authenticates a value with AES-GCM. The result is safe in a URL, and
+// Open accepts it until life has passed. Seal panics if the value cannot be written as
+// JSON.
 func Seal[T any](key Key, value T, life time.Duration) string {
 	plain, err := json.Marshal(content[T]{value, time.Now().Add(life).UnixMilli()})
 	if err != nil {

@@ -10,12 +10,14 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// An account is whose use a budget counts: a client's, a link's, or one client's of one link.
+// An account identifies whose use a budget counts. It stands for a client, for a link, or
+// for one client's use of one link. The zero account stands for everyone.
 type account struct {
 	network netip.Addr
 	link    uint64
 }
 
+// group hashes an account to one of 256 groups, by its address.
 func (a account) group() (sum byte) {
 	for _, b := range a.network.As16() {
 		sum += b
@@ -26,28 +28,32 @@ func (a account) group() (sum byte) {
 // maxAccounts bounds the memory of one budget.
 const maxAccounts = 10_000
 
-// A budget lets each account do something a burst of times, and then at a steady pace.
+// A budget is a rate limit with a token bucket for each account. An account may spend
+// burst tokens at once, and regains one in each refill period.
 type budget struct {
 	burst    int
 	refill   time.Duration
 	accounts func() *otter.Cache[account, *rate.Limiter]
-	// These are Unix times in nanoseconds after which no account is empty: none at
-	// all, and none of a group. They spare most redirects the look-up.
-	dryUntil      atomic.Int64
-	groupDryUntil [256]atomic.Int64
+	// emptyUntil is the Unix time, in nanoseconds, after which every account has a token
+	// again. groupEmptyUntil is the same for each group of accounts. They let most
+	// redirects skip the look-up of their account.
+	emptyUntil      atomic.Int64
+	groupEmptyUntil [256]atomic.Int64
 }
 
 func newBudget(burst int, refill time.Duration) *budget {
-	return &budget{burst: burst, refill: refill, accounts: sync.OnceValue(func() *otter.Cache[account, *rate.Limiter] {
+	newAccounts := func() *otter.Cache[account, *rate.Limiter] {
 		return otter.Must(&otter.Options[account, *rate.Limiter]{MaximumSize: maxAccounts})
-	})}
+	}
+	return &budget{burst: burst, refill: refill, accounts: sync.OnceValue(newAccounts)}
 }
 
-func (b *budget) someoneIsDry(now time.Time) bool { return now.UnixNano() < b.dryUntil.Load() }
+// anyEmpty reports whether some account may be out of tokens.
+func (b *budget) anyEmpty(now time.Time) bool { return now.UnixNano() < b.emptyUntil.Load() }
 
 // wait returns how long an account has to wait until it may spend.
 func (b *budget) wait(a account, now time.Time) time.Duration {
-	if now.UnixNano() >= b.groupDryUntil[a.group()].Load() {
+	if now.UnixNano() >= b.groupEmptyUntil[a.group()].Load() {
 		return 0
 	}
 	limiter, known := b.accounts().GetIfPresent(a)
@@ -57,7 +63,8 @@ func (b *budget) wait(a account, now time.Time) time.Duration {
 	return time.Duration(max(1-limiter.TokensAt(now), 0) * float64(b.refill))
 }
 
-// spend takes one from an account, or says how long it has to wait.
+// spend takes one token from an account, or says how long the account has to wait for one.
+// Calling refund gives the token back.
 func (b *budget) spend(a account, now time.Time) (refund func(), wait time.Duration) {
 	return b.spendN(a, now, 1)
 }
@@ -68,12 +75,14 @@ func (b *budget) spendN(a account, now time.Time, n int) (refund func(), wait ti
 	})
 	reservation := limiter.ReserveN(now, n)
 	refund = func() { reservation.CancelAt(now) }
-	if wait = reservation.DelayFrom(now); wait > 0 {
+	wait = reservation.DelayFrom(now)
+	if wait > 0 {
 		refund()
 	}
 	if limiter.TokensAt(now) < 1 {
-		b.dryUntil.Store(now.Add(b.refill).UnixNano())
-		b.groupDryUntil[a.group()].Store(now.Add(b.refill).UnixNano())
+		refilled := now.Add(b.refill).UnixNano()
+		b.emptyUntil.Store(refilled)
+		b.groupEmptyUntil[a.group()].Store(refilled)
 	}
 	return refund, wait
 }
@@ -103,3 +112,5 @@ func spendAll(n int, charges ...charge) (refund func(), wait time.Duration) {
 	}
 	return refund, 0
 }
+
+func (b *budget) someoneIsDry(now time.Time) bool { return b.anyEmpty(now) }

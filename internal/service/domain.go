@@ -33,7 +33,8 @@ func (s *Service) Domain(name string) (store.Domain, error) {
 	return store.Domain{}, store.Invalid("domain", "%.100q is no domain of this server, which has %s", name, strings.Join(served, ", "))
 }
 
-// locate says where to look for a code, which may be given as its short URL.
+// locate returns the domains in which to look for a link, and its code. ref may give the
+// link's short URL in place of the code.
 func (s *Service) locate(ref api.Ref) ([]store.DomainID, string, error) {
 	if short, err := url.Parse(ref.Code); err == nil && short.Scheme != "" && short.Host != "" {
 		domain, err := s.Domain(short.Host)

@@ -27,8 +27,8 @@ func (s *Service) History(ctx context.Context, who Caller, ref api.Ref) (api.Cha
 	return page, err
 }
 
-// detach copies a change's text, and returns its length. The text would keep in
-// memory the records that it was read from, which can be far larger.
+// detach copies a change's strings, and returns their total length. The originals point
+// into the records that they were read from, and would keep those in memory.
 func detach(c *api.Change) (size int) {
 	texts := []*string{&c.By, (*string)(&c.Action), &c.Key, &c.Code}
 	for i := range c.Fields {
@@ -67,7 +67,8 @@ func (s *Service) Audit(ctx context.Context, who Caller, cursor string, limit in
 func (s *Service) showChange(c store.Change) api.Change {
 	shown := api.Change{At: c.At.Truncate(time.Second), By: c.By, Action: c.Action, Key: c.Key, Fields: []api.Difference{}}
 	if c.After != nil {
-		shown.Code, shown.ShortURL = c.After.Code, s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)
+		shown.Code = c.After.Code
+		shown.ShortURL = s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)
 	}
 	if c.After != nil && c.Action != store.ActionPurge {
 		shown.Fields = s.differences(new(orZero(c.Before)), c.After)
@@ -75,6 +76,8 @@ func (s *Service) showChange(c store.Change) api.Change {
 	return shown
 }
 
+// differences lists the settings that differ between two versions of a link. A new
+// password is reported only as "changed".
 func (s *Service) differences(before, after *store.Link) []api.Difference {
 	differences := []api.Difference{}
 	old := new(s.show(before)).Settings()

@@ -64,12 +64,12 @@ func (s *Service) Import(ctx context.Context, who Caller, file io.Reader, o Impo
 		Problems: []api.RowProblem{}, Warnings: []api.RowProblem{}, Unused: source.Unused(),
 	}
 	if o.DryRun {
-		rehearsal, err := s.store.StartDryRun(s.config.NewEngine)
+		dryRun, err := s.store.StartDryRun(s.config.NewEngine)
 		if err != nil {
 			return api.ImportReport{}, err
 		}
-		defer rehearsal.Close()
-		job.target = rehearsal
+		defer dryRun.Close()
+		job.target = dryRun
 	}
 	if err := job.run(ctx, source); err != nil {
 		if job.report.Created+job.report.Unchanged+job.report.Failed == 0 {

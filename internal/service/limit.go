@@ -17,10 +17,10 @@ type limits struct {
 	// These ceilings do not go by address, so no forged header lifts them.
 	allCreates, linkPasswords *budget
 
-	guesses func() *otter.Cache[guess, struct{}] // the misses that are counted already
+	guesses func() *otter.Cache[guess, struct{}] // the misses that have been counted already
 
 	hashing   chan struct{} // held while a stranger's password is hashed
-	hashQueue atomic.Int32
+	hashQueue atomic.Int32  // how many hashes are running or waiting
 	errorLog  *rate.Limiter
 }
 
@@ -77,14 +77,15 @@ type guess struct {
 	code    string
 }
 
-// chargeMiss counts an unknown code once, however often the client asks for it.
+// chargeMiss counts a request for an unknown code against a client. A code counts only
+// once, however often the client asks for it.
 func (l *limits) chargeMiss(c Client, code string, now time.Time) {
 	if _, isNew := l.guesses().SetIfAbsent(guess{c.account(), strings.Clone(code)}, struct{}{}); isNew {
 		l.misses.spend(c.account(), now)
 	}
 }
 
-// slowly runs a slow hash for a stranger. They run one at a time and with a rest
+// slowly runs a password hash for a stranger. Such hashes run one at a time, with a pause
 // after each, so that a flood takes at most a quarter of one core.
 func (l *limits) slowly(ctx context.Context, hash func()) error {
 	const longestQueue = 32

@@ -7,7 +7,8 @@ import (
 	"shorten/store"
 )
 
-// find returns a link that the caller may see. Another's link is as good as none.
+// find returns a link that the caller may see. A link that they may not see is reported as
+// not found.
 func (s *Service) find(ctx context.Context, who Caller, ref api.Ref) (store.Link, error) {
 	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
 		return store.Link{}, err
@@ -36,6 +37,8 @@ func (s *Service) findToChange(ctx context.Context, who Caller, ref api.Ref) (st
 	return s.find(ctx, who, ref)
 }
 
+// versionsOf returns the version that ref requires, as a list that is empty if any version
+// will do.
 func versionsOf(ref api.Ref) []string {
 	if ref.Version == "" {
 		return nil
@@ -43,7 +46,7 @@ func versionsOf(ref api.Ref) []string {
 	return []string{ref.Version}
 }
 
-// shown passes on the result of the store as that of the API.
+// shown converts a link from the store to its API form, or passes on the error.
 func (s *Service) shown(l store.Link, err error) (api.Link, error) {
 	if err != nil {
 		return api.Link{}, err

@@ -3,8 +3,6 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -34,19 +32,22 @@ func (s *Service) Links(ctx context.Context, who Caller, request api.LinkQuery) 
 	return list.pageAfter(ctx, cursor.Position)
 }
 
-// CountLinks counts the links that Links would list on all its pages. So as to
-// cost no more than one page, it may stop early: unless exact is set, there are
-// more links than count.
+// CountLinks counts the links that Links would list on all its pages. It reads no more
+// than the largest page. If exact is false, there are more links than count.
 func (s *Service) CountLinks(ctx context.Context, who Caller, request api.LinkQuery) (count int, exact bool, err error) {
 	list, err := s.listing(ctx, who, request)
 	if err != nil {
 		return 0, false, err
 	}
-	list.query.Sort, list.query.Reverse, list.query.Limit = store.Newest, false, api.MaxLimit
+	list.query.Sort = store.Newest
+	list.query.Reverse = false
+	list.query.Limit = api.MaxLimit
 	links, more, err := list.firstLinks(ctx)
 	return len(links), !more, err
 }
 
+// query validates a request, and turns it into a query for the links that the caller may
+// see.
 func (s *Service) query(who Caller, request api.LinkQuery) (q store.Query, err error) {
 	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
 		return q, err
@@ -56,13 +57,17 @@ func (s *Service) query(who Caller, request api.LinkQuery) (q store.Query, err e
 	}
 	sort, reverse := strings.CutPrefix(cmp.Or(request.Sort, string(store.Newest)), "-")
 	q = store.Query{
-		Search: s.searchWords(request.Search), Tags: slices.DeleteFunc(slices.Clone(request.Tags), func(t string) bool { return t == "" }),
-		State: store.State(request.State), Sort: store.Sort(sort), Reverse: reverse,
+		Search:  s.searchWords(request.Search),
+		Tags:    slices.DeleteFunc(slices.Clone(request.Tags), func(t string) bool { return t == "" }),
+		State:   store.State(request.State),
+		Sort:    store.Sort(sort),
+		Reverse: reverse,
 	}
 	if who.Role == store.RoleCreate {
 		q.Owner = &who.Owner
 	}
-	switch text := request.Search + strings.Join(q.Tags, ""); {
+	text := request.Search + strings.Join(q.Tags, "")
+	switch {
 	case len(text) > target.MaxLength || len(q.Tags) > store.MaxTags:
 		return q, store.Invalid("q", "the search is longer than any link")
 	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
@@ -74,23 +79,4 @@ func (s *Service) query(who Caller, request api.LinkQuery) (q store.Query, err e
 	}
 	q.Limit, err = pageSize(request.Limit)
 	return q, err
-}
-
-var errBadCursor = store.Invalid("cursor", "the cursor is not one that this list gave out")
-
-func pageSize(limit int) (int, error) {
-	if limit < 0 || limit > api.MaxLimit {
-		return 0, store.Invalid("limit", "limit must be a number from 1 to %d", api.MaxLimit)
-	}
-	return cmp.Or(limit, api.DefaultLimit), nil
-}
-
-func writeCursor(value any) string {
-	text, _ := json.Marshal(value) // Cursors hold only numbers and strings.
-	return base64.RawURLEncoding.EncodeToString(text)
-}
-
-func readCursor(cursor string, value any) bool {
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	return err == nil && api.DecodeJSON(text, value) == nil && !strings.Contains(string(text), `\u0000`)
 }

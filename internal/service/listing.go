@@ -20,9 +20,9 @@ type linkCursor struct {
 
 // A listing is a list of links that can be paged through in both directions.
 type listing struct {
-	server *Service
-	pasted *store.Link // if set, it comes before the links of query, which leaves it out
-	query  store.Query
+	service *Service
+	pasted  *store.Link // the link whose short URL was searched for, if any; it comes first, and query leaves it out
+	query   store.Query
 }
 
 func (s *Service) listing(ctx context.Context, who Caller, request api.LinkQuery) (listing, error) {
@@ -34,7 +34,7 @@ func (s *Service) listing(ctx context.Context, who Caller, request api.LinkQuery
 	if pasted != nil {
 		q.Except = pasted.ID
 	}
-	return listing{server: s, pasted: pasted, query: q}, err
+	return listing{service: s, pasted: pasted, query: q}, err
 }
 
 func (l listing) firstLinks(ctx context.Context) (links []store.Link, more bool, err error) {
@@ -43,7 +43,7 @@ func (l listing) firstLinks(ctx context.Context) (links []store.Link, more bool,
 		links = append(links, *l.pasted)
 		q.Limit--
 	}
-	rest, more, err := l.server.store.Page(ctx, q)
+	rest, more, err := l.service.store.Page(ctx, q)
 	return append(links, rest...), more, err
 }
 
@@ -55,31 +55,32 @@ func (l listing) firstPage(ctx context.Context) (api.LinkPage, error) {
 func (l listing) pageAfter(ctx context.Context, start *store.Position) (api.LinkPage, error) {
 	q := l.query
 	q.After = start
-	links, more, err := l.server.store.Page(ctx, q)
+	links, more, err := l.service.store.Page(ctx, q)
 	return l.page(links, true, more), err
 }
 
 func (l listing) pageBefore(ctx context.Context, end *store.Position) (api.LinkPage, error) {
 	q := l.query
 	q.Reverse, q.After = !q.Reverse, end
-	links, more, err := l.server.store.Page(ctx, q)
+	links, more, err := l.service.store.Page(ctx, q)
 	if err != nil {
 		return api.LinkPage{}, err
 	}
 	// The first page is the same, and full, however it is reached.
-	if pastedRemains := l.pasted != nil && len(links) == q.Limit; !more && !pastedRemains {
+	pastedRemains := l.pasted != nil && len(links) == q.Limit
+	if !more && !pastedRemains {
 		return l.firstPage(ctx)
 	}
 	slices.Reverse(links)
 	return l.page(links, true, end != nil), nil
 }
 
-// page gives links their cursors. A page whose links have all gone lies beyond
-// the end of the list, so it leads back to the last page.
+// page returns links as a page, with the cursors of its neighbours. A page whose links
+// have all gone lies beyond the end of the list, so it leads back to the last page.
 func (l listing) page(links []store.Link, hasPrevious, hasNext bool) api.LinkPage {
 	page := api.LinkPage{Links: make([]api.Link, len(links))}
 	for i := range links {
-		page.Links[i] = l.server.show(&links[i])
+		page.Links[i] = l.service.show(&links[i])
 	}
 	previous := linkCursor{Sort: l.query.Sort, Reverse: l.query.Reverse, Backward: true}
 	next := linkCursor{Sort: l.query.Sort, Reverse: l.query.Reverse}

@@ -8,7 +8,8 @@ import (
 	"shorten/store"
 )
 
-// metrics have no label from a path or a code, which would have no bound.
+// metrics are the service's Prometheus metrics. None has a path or a code as a label,
+// since the number of those has no bound.
 type metrics struct {
 	registry                             *prometheus.Registry
 	redirects, misses, creates, failures prometheus.Counter

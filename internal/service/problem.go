@@ -18,8 +18,8 @@ func tooMany(what string, wait time.Duration) *api.Problem {
 	return p
 }
 
-// Problem is the one place that gives an error its status and its message. It
-// logs what it keeps from the caller.
+// Problem is the one place that gives an error its status and its message. The details of
+// a server fault go to the log, and not to the caller.
 func (s *Service) Problem(err error) *api.Problem {
 	if p, ok := errors.AsType[*api.Problem](err); ok {
 		return p
@@ -78,6 +78,7 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
+// TooLarge returns the problem for a request whose body has more than limit bytes.
 func TooLarge(limit int64) *api.Problem {
 	size, unit := limit>>10, "KiB"
 	for _, larger := range []string{"MiB", "GiB"} {

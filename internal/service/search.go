@@ -15,8 +15,8 @@ import (
 	"shorten/store"
 )
 
-// searchWords returns what a search looks for in the text of links. Of a short
-// URL that is its path.
+// searchWords returns the distinct words, in lower case, that a search looks for. If the
+// search is a short URL, only its path counts.
 func (s *Service) searchWords(search string) string {
 	if _, path, ok := s.readShortURL(search); ok {
 		search = path
@@ -24,8 +24,8 @@ func (s *Service) searchWords(search string) string {
 	return strings.Join(store.Distinct(strings.Fields(strings.ToLower(search))), " ")
 }
 
-// pastedLink returns the link that a search leads to if it is a short URL, as a
-// visit would, or nil. The link passes all filters of q but its words.
+// pastedLink returns the link that a visit would reach, if the search is a short URL. It
+// returns nil if there is none, or if the link fails a filter of q other than the search.
 func (s *Service) pastedLink(ctx context.Context, search string, q store.Query) (*store.Link, error) {
 	domain, path, ok := s.readShortURL(search)
 	if !ok {
@@ -60,11 +60,13 @@ func (s *Service) readShortURL(text string) (domain store.Domain, path string, o
 	}
 	domain, _ = s.config.Domains.ByHost(target.Host(scheme + address))
 	path, ok = target.PathBelow(scheme+address, domain.BaseURL)
-	return domain, strings.TrimRight(path, "/+"), ok && utf8.ValidString(path) && !strings.ContainsRune(path, 0)
+	ok = ok && utf8.ValidString(path) && !strings.ContainsRune(path, 0)
+	return domain, strings.TrimRight(path, "/+"), ok
 }
 
-// splitPastedURL cuts one word with a slash in it behind its scheme's slashes.
-// It takes https for a scheme that is left out.
+// splitPastedURL splits text after the "//" of its scheme, and assumes https if there is
+// no scheme. It reports whether the text could be a short URL, which is one word with a
+// slash after the host.
 func splitPastedURL(text string) (scheme, address string, ok bool) {
 	text = strings.TrimLeft(strings.TrimSpace(text), `<(["'“‘«`)
 	if decoded, err := url.PathUnescape(text); err == nil && !strings.Contains(text, "/") {
@@ -74,7 +76,8 @@ func splitPastedURL(text string) (scheme, address string, ok bool) {
 	if !found || strings.ContainsAny(scheme, "/?#") {
 		scheme, address = "", text
 	}
-	return cmp.Or(scheme, "https:") + "//", address, strings.Contains(address, "/") && !strings.ContainsFunc(text, unicode.IsSpace)
+	ok = strings.Contains(address, "/") && !strings.ContainsFunc(text, unicode.IsSpace)
+	return cmp.Or(scheme, "https:") + "//", address, ok
 }
 
 // otherWWW takes www. from the front of an address, or puts it there.

@@ -1,11 +1,10 @@
-// Package service is the operations on links, clicks and keys. The API, the pages
-// and the APIs of other shorteners all call it, and it knows none of their HTTP.
+// Package service holds the operations on links, clicks and keys. The API, the pages and
+// the APIs of other shorteners all call it. It reads no request and writes no response.
 package service
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync/atomic"
 
@@ -51,31 +50,13 @@ func New(st *store.Store, config Config) (_ *Service, err error) {
 	return s, nil
 }
 
-// Schemes returns those that a destination may have.
+// Schemes returns the URL schemes that a destination may have.
 func (s *Service) Schemes() target.Schemes { return s.schemes }
 
-// ReadBlocklist reads the blocklist again. After an error the old one holds.
-func (s *Service) ReadBlocklist() error {
-	if s.config.Blocklist == "" {
-		return nil
-	}
-	list, err := target.OpenBlocklist(s.config.Blocklist)
-	if err != nil {
-		return fmt.Errorf("the server's blocklist: %w", err)
-	}
-	s.block(list)
-	return nil
-}
-
-func (s *Service) block(list *target.Blocklist) {
-	s.blocklist.Store(list)
-	s.log.Info("blocklist read", "hosts", list.Len())
-}
-
-// Ready fails if the data is lost in a way that needs the owner.
+// Ready returns an error if the data is lost in a way that the owner must repair.
 func (s *Service) Ready() error { return s.store.Ready() }
 
-// Ping fails if the data is out of reach just now.
+// Ping returns an error if the data cannot be read just now.
 func (s *Service) Ping(ctx context.Context) error {
 	_, err := s.store.Get(ctx, []store.DomainID{s.config.Domains[0].ID}, "health")
 	if errors.Is(err, store.ErrNotFound) {

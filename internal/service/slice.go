@@ -16,7 +16,8 @@ const MaxSlice = 10_000
 // early as one with a cursor does, so a larger one is refused.
 const maxSliceBytes = 4 * store.PageBytes
 
-// A SliceQuery selects links by their numbers in an order, as other shorteners' lists do.
+// A SliceQuery selects a page of links by offset and limit, as the APIs of other
+// shorteners do.
 type SliceQuery struct {
 	Search      string
 	Sort        string                  // as in api.LinkQuery
@@ -41,12 +42,14 @@ func (s *Service) Slice(ctx context.Context, who Caller, request SliceQuery) (Sl
 		return Slice{}, err
 	}
 	q := list.query
-	if q.Search == "" && q.Owner == nil && request.Rank == nil && request.Keep == nil && request.Skip <= MaxSlice-request.Limit {
+	unfiltered := q.Search == "" && q.Owner == nil && request.Keep == nil
+	if unfiltered && request.Rank == nil && request.Skip <= MaxSlice-request.Limit {
 		if slice, ok, err := s.sliceOfAll(ctx, q, request); ok || err != nil {
 			return slice, err
 		}
 	}
 	r := ranking{s.store, q, list.pasted, request}
+	// The scan holds only the links after pivot. At most reach of those precede the page.
 	var pivot *store.Position
 	reach := request.Skip
 	if request.Skip > MaxSlice {
@@ -55,30 +58,32 @@ func (s *Service) Slice(ctx context.Context, who Caller, request SliceQuery) (Sl
 		}
 	}
 	var slice Slice
-	best := store.NewTopK(&q, reach+min(request.Limit, MaxSlice+1))
+	top := store.NewTopK(&q, reach+min(request.Limit, MaxSlice+1))
 	skip := request.Skip
 	err = r.scan(ctx, func(p store.Position, l *store.Link) {
-		slice.Total, slice.Clicks = slice.Total+1, slice.Clicks.Plus(l.Total)
+		slice.Total++
+		slice.Clicks = slice.Clicks.Plus(l.Total)
 		if pivot != nil && q.Compare(p, *pivot) <= 0 {
 			skip--
-		} else if best.Admits(p) {
-			best.Offer(p, abridged(l))
+		} else if top.Admits(p) {
+			top.Offer(p, abridged(l))
 		}
 	})
 	if err != nil {
 		return Slice{}, err
 	}
-	rest := best.List()
+	rest := top.List()
 	rest = rest[min(max(skip, 0), len(rest)):]
-	if rest = rest[:min(request.Limit, len(rest))]; len(rest) > MaxSlice {
-		return Slice{}, store.Refuse(store.ErrInvalid, "a page holds at most %d links; ask for these %d in several", MaxSlice, slice.Total)
+	rest = rest[:min(request.Limit, len(rest))]
+	if len(rest) > MaxSlice {
+		return Slice{}, store.Invalidf("a page holds at most %d links; ask for these %d in several", MaxSlice, slice.Total)
 	}
 	slice.Links, err = s.showAbridged(ctx, rest)
 	return slice, err
 }
 
-// abridged returns a small link as it is, and of a large one only what finds it
-// again. A scan holds up to four times MaxSlice links.
+// abridged returns a small link as it is. Of a large link it keeps only what is needed to
+// read it again, since a scan may hold four times MaxSlice links.
 func abridged(l *store.Link) *store.Link {
 	const largest = 1024
 	if l.Size() <= largest {
@@ -87,13 +92,15 @@ func abridged(l *store.Link) *store.Link {
 	return &store.Link{ID: l.ID, Domain: l.Domain, Code: strings.Clone(l.Code)}
 }
 
-func (s *Service) showAbridged(ctx context.Context, leaders []store.Ranked) (links []api.Link, err error) {
+// showAbridged converts links to their API form, and reads the abridged ones again to do
+// so.
+func (s *Service) showAbridged(ctx context.Context, ranked []store.Ranked) (links []api.Link, err error) {
 	size := 0
-	for _, leader := range leaders {
-		l := *leader.Link
+	for _, r := range ranked {
+		l := *r.Link
 		if l.URL == "" {
 			l, err = s.store.Get(ctx, []store.DomainID{l.Domain}, l.Code)
-			if errors.Is(err, store.ErrNotFound) || err == nil && l.ID != leader.ID {
+			if errors.Is(err, store.ErrNotFound) || err == nil && l.ID != r.ID {
 				continue // It has lost its code since the scan.
 			}
 			if err != nil {
@@ -105,14 +112,15 @@ func (s *Service) showAbridged(ctx context.Context, leaders []store.Ranked) (lin
 		}
 		size += l.Size()
 		if size > maxSliceBytes {
-			return nil, store.Refuse(store.ErrInvalid, "these links are too large for one page; ask for at most %d at a time", len(links))
+			return nil, store.Invalidf("these links are too large for one page; ask for at most %d at a time", len(links))
 		}
 		links = append(links, s.show(&l))
 	}
 	return links, nil
 }
 
-// blankRules also frees the rules' memory, which all the text of a link shares.
+// blankRules replaces a link's rules with as many empty ones. It then copies the link,
+// because all of a link's strings share one block of memory with the rules.
 func blankRules(l *store.Link) error {
 	if len(l.Rules) == 0 {
 		return nil
@@ -124,8 +132,9 @@ func blankRules(l *store.Link) error {
 	return err
 }
 
-// sliceOfAll needs to decode only the first links, since the store can count the
-// rest. It gives up if they are too large to hold at once.
+// sliceOfAll is the fast path for a list with no filter. It decodes only the links up to
+// the end of the page, since the store can count the rest. It reports false if those are
+// too large to hold at once.
 func (s *Service) sliceOfAll(ctx context.Context, q store.Query, request SliceQuery) (slice Slice, ok bool, err error) {
 	q.Limit, q.Bytes = request.Skip+request.Limit, maxSliceBytes
 	links, err := s.store.List(ctx, q)

@@ -17,7 +17,8 @@ type ranking struct {
 	request SliceQuery
 }
 
-// scan goes in the store's own order, the only one in which it is a single pass.
+// scan calls visit with each selected link and its position. It reads the links newest
+// first, which is the only order that the store can give in a single pass.
 func (r *ranking) scan(ctx context.Context, visit func(store.Position, *store.Link)) error {
 	keeps := func(l *store.Link) bool { return r.request.Keep == nil || r.request.Keep(l) }
 	if r.pasted != nil && keeps(r.pasted) {
@@ -49,9 +50,10 @@ func (r *ranking) position(l *store.Link) store.Position {
 	return p
 }
 
-// pivot finds a position at most reach links before the slice; nil is the list's
-// start. It sorts the links in runs and keeps the last of every stride, so a
-// sample's place is known to within one stride for each run.
+// pivot finds a position that lies at most reach links before the requested page, so that
+// a second scan need not hold the links up to it. A nil pivot is the start of the list. It
+// sorts the links in runs and samples the last link of every stride, so a sample's rank is
+// known to within one stride for each run.
 func (r *ranking) pivot(ctx context.Context) (pivot *store.Position, reach int, err error) {
 	const runLength, stride = 8192, 64
 	var run, samples []store.Position
@@ -61,10 +63,12 @@ func (r *ranking) pivot(ctx context.Context) (pivot *store.Position, reach int, 
 		for i := stride - 1; i < len(run); i += stride {
 			samples = append(samples, run[i])
 		}
-		run, runs = run[:0], runs+1
+		run = run[:0]
+		runs++
 	}
 	err = r.scan(ctx, func(p store.Position, _ *store.Link) {
-		if run = append(run, p); len(run) == runLength {
+		run = append(run, p)
+		if len(run) == runLength {
 			sample()
 		}
 	})

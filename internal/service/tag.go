@@ -26,9 +26,13 @@ func (s *Service) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
 			return nil, err
 		}
 		for _, name := range l.Tags {
-			name = strings.Clone(name) // It would keep the link's whole record in memory.
+			name = strings.Clone(name) // The original would keep the link's whole record in memory.
 			tag := counts[name]
-			counts[name] = api.Tag{Name: name, Links: tag.Links + 1, Clicks: tag.Clicks + l.Clicks().People, BotClicks: tag.BotClicks + l.Total.Bots}
+			tag.Name = name
+			tag.Links++
+			tag.Clicks += l.Clicks().People
+			tag.BotClicks += l.Total.Bots
+			counts[name] = tag
 		}
 	}
 	tags := make([]api.Tag, 0, len(counts))
@@ -53,7 +57,7 @@ func (s *Service) RenameTag(ctx context.Context, who Caller, from, to string) (l
 	}
 	// A caller who leaves must not leave the tag half renamed.
 	edits, ctx := errgroup.WithContext(context.WithoutCancel(ctx))
-	edits.SetLimit(64) // They share commits.
+	edits.SetLimit(64) // Edits that run together share a commit.
 	found := false
 	for l, err := range s.store.All(ctx, q) {
 		if err != nil {
