@@ -18,9 +18,9 @@ import (
 	"golang.org/x/crypto/acme/autocert"
 )
 
-// An authorityTransport carries all requests to the certificate authority, for
-// first orders and renewals alike. It holds them back after a refusal, and logs
-// what autocert keeps to itself: why a challenge has failed, and that a renewal has.
+// An authorityTransport carries all requests to the certificate authority, for first
+// orders and renewals alike. After a refusal it holds further orders back. It also logs
+// the failures of challenges and renewals, which autocert does not report.
 type authorityTransport struct {
 	log     *slog.Logger
 	cache   autocert.Cache // keeps each host's backoff, for restarts and other nodes
@@ -59,7 +59,8 @@ func (a *authorityTransport) RoundTrip(r *http.Request) (*http.Response, error) 
 		a.log.Warn("the certificate authority refuses", "reason", reason)
 	}
 	now := time.Now()
-	switch wait := requestedWait(response, now); {
+	wait := requestedWait(response, now)
+	switch {
 	case wait > 0:
 		a.update(r.Context(), host, func(b *backoff) { b.RetryAfter = now.Add(wait) })
 	case answer.Identifier.Value != "" && answer.Status == acme.StatusInvalid:
@@ -70,6 +71,7 @@ func (a *authorityTransport) RoundTrip(r *http.Request) (*http.Response, error) 
 	return response, nil
 }
 
+// checkBackoff returns an error if it is too early for another request about a host.
 func (a *authorityTransport) checkBackoff(ctx context.Context, host string) error {
 	b, err := a.load(ctx, host)
 	if err != nil {
@@ -99,6 +101,7 @@ func (a *authorityTransport) load(ctx context.Context, host string) (b backoff, 
 	return b, err
 }
 
+// update changes a host's stored backoff. It only logs a failure.
 func (a *authorityTransport) update(ctx context.Context, host string, change func(*backoff)) {
 	a.saving.Lock()
 	defer a.saving.Unlock()

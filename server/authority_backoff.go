@@ -38,15 +38,17 @@ func (b *backoff) fail(url string, now time.Time) {
 	b.Latest = b.Latest[max(len(b.Latest)-2*failuresPerAttempt, 0):]
 }
 
-// succeed keeps Latest, so that autocert's last look at those failures does not count them again.
+// succeed resets the count of failures. It keeps Latest, so that those failures are not
+// counted again when autocert looks at them once more.
 func (b *backoff) succeed() { b.Failures = 0 }
 
-// nextOrder returns when a server that started at the given time may order. The
-// wait doubles with each attempt. A restart lifts that, for the owner who has put
-// things right, but no hour ever has more than two attempts.
+// nextOrder returns when a server that started at the given time may order again. The wait
+// doubles with each attempt. A restart ends that wait, so that an owner who has fixed the
+// cause can try at once, but there are never more than two attempts in an hour.
 func (b *backoff) nextOrder(started time.Time) (next time.Time) {
 	attempts := b.Failures / failuresPerAttempt
-	if midAttempt := b.Failures%failuresPerAttempt != 0; attempts == 0 || midAttempt {
+	midAttempt := b.Failures%failuresPerAttempt != 0
+	if attempts == 0 || midAttempt {
 		return next
 	}
 	last := len(b.Latest) - 1
@@ -76,7 +78,7 @@ func requestedWait(response *http.Response, now time.Time) time.Duration {
 }
 
 // retryDelay says when to repeat a failed request to the authority, or 0 for
-// never. A visitor's handshake is waiting, so only a hiccup is worth it.
+// never. A visitor's handshake is waiting, so only a brief fault is worth a retry.
 func retryDelay(failures int, _ *http.Request, response *http.Response) time.Duration {
 	const mostRetries, step = 4, 200 * time.Millisecond
 	if failures > mostRetries || response.StatusCode == http.StatusTooManyRequests || requestedWait(response, time.Now()) > 0 {

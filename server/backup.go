@@ -12,8 +12,8 @@ import (
 
 // SendBackup answers with a consistent copy of the data, unless it returns an error.
 func (s *Server) SendBackup(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	patient := NewLongTransfer(w, r)
-	defer patient.Done()
+	long := NewLongTransfer(w, r)
+	defer long.Done()
 	backup, size, err := s.Backup(r.Context(), who)
 	if err != nil {
 		return err
@@ -21,8 +21,8 @@ func (s *Server) SendBackup(w http.ResponseWriter, r *http.Request, who service.
 	defer backup.Close()
 	offerDownload(w, "application/octet-stream", "db")
 	w.Header().Set("Content-Length", strconv.FormatInt(size, 10))
-	// The client sees by the length if this fails.
-	if _, err := io.CopyBuffer(patient, backup, make([]byte, 256<<10)); err != nil {
+	// If the copy fails, the client can tell from Content-Length.
+	if _, err := io.CopyBuffer(long, backup, make([]byte, 256<<10)); err != nil {
 		s.log.Warn("a backup was not downloaded in full", "error", err)
 	}
 	return nil
@@ -35,8 +35,8 @@ func offerDownload(w http.ResponseWriter, mediaType, extension string) {
 }
 
 func (h *Handler) postVerify(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	patient := NewLongTransfer(w, r)
+	long := NewLongTransfer(w, r)
 	report, err := h.Verify(who)
-	patient.Done()
+	long.Done()
 	return reply(w, report, err)
 }

@@ -12,15 +12,11 @@ import (
 	"shorten/store"
 )
 
-// MaxBody is the size of a request that creates or changes one thing.
+// MaxBody is the largest body of a request that creates or changes one thing.
 const MaxBody = 256 << 10
 
-func invalid(format string, args ...any) error {
-	return store.Refuse(store.ErrInvalid, format, args...)
-}
-
-// LimitBody refuses a body that declares more than limit bytes, and makes one
-// fail that turns out to have more.
+// LimitBody refuses a body that declares more than limit bytes. If the body turns out to
+// be longer than that, reading it fails.
 func LimitBody(w http.ResponseWriter, r *http.Request, limit int64) error {
 	if r.ContentLength > limit {
 		return service.TooLarge(limit)
@@ -43,7 +39,7 @@ func unreadable(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err == nil || tooLarge {
 		return err
 	}
-	return invalid("the request's body did not arrive whole")
+	return store.Invalidf("the request's body did not arrive whole")
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request, limit int64, value any) error {
@@ -54,13 +50,15 @@ func readJSON(w http.ResponseWriter, r *http.Request, limit int64, value any) er
 	return api.DecodeJSON(body, value)
 }
 
-// readFields reads a link from JSON or a form, whatever curl has called it.
+// readFields reads a link's fields from JSON or a form. It recognises JSON by its content
+// too, since curl labels every body as a form by default.
 func readFields(w http.ResponseWriter, r *http.Request) (f api.Fields, err error) {
 	body, err := ReadBody(w, r, MaxBody)
 	if err != nil {
 		return f, err
 	}
-	switch kind := strings.ToLower(r.Header.Get("Content-Type")); {
+	kind := strings.ToLower(r.Header.Get("Content-Type"))
+	switch {
 	case strings.HasPrefix(kind, "multipart/"):
 		err = parseMultipart(r.Header.Get("Content-Type"), body, &f)
 	case strings.Contains(kind, "json") || bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")):
@@ -70,3 +68,5 @@ func readFields(w http.ResponseWriter, r *http.Request) (f api.Fields, err error
 	}
 	return f, err
 }
+
+func invalid(format string, args ...any) error { return store.Invalidf(format, args...) }

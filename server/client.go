@@ -9,6 +9,8 @@ import (
 	"shorten/internal/service"
 )
 
+// client returns who sent a request. It follows X-Forwarded-For only through trusted
+// proxies.
 func (s *Server) client(r *http.Request) service.Client {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	c := service.Client{Address: peer.Addr().Unmap().WithZone("")}
@@ -17,7 +19,8 @@ func (s *Server) client(r *http.Request) service.Client {
 	for _, hops := range slices.Backward(r.Header["X-Forwarded-For"]) {
 		for hops != "" && s.trusts(c.Address) {
 			comma := strings.LastIndexByte(hops, ',')
-			c.Address, hops = parseHop(hops[comma+1:]), hops[:max(comma, 0)]
+			c.Address = parseHop(hops[comma+1:])
+			hops = hops[:max(comma, 0)]
 		}
 	}
 	return c

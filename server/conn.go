@@ -33,7 +33,7 @@ type conn struct {
 	charged  int // this connection's share of the table's memory
 }
 
-// Read charges for what has arrived before net/http gets to parse it.
+// Read counts the memory for what has arrived, before net/http parses it.
 func (c *conn) Read(b []byte) (int, error) {
 	n, err := c.Conn.Read(b)
 	if n == 0 {
@@ -45,7 +45,8 @@ func (c *conn) Read(b []byte) (int, error) {
 	// In HTTP/2, what arrives may be a mere ping.
 	if c.idle && !c.meter.isHTTP2() {
 		c.idle = false
-		c.since, c.expires = c.heard, c.heard+c.table.limits.header
+		c.since = c.heard
+		c.expires = c.heard + c.table.limits.header
 	}
 	if !c.unlockWhenAffordable() {
 		return 0, net.ErrClosed
@@ -131,7 +132,8 @@ func (c *conn) trust() {
 	c.trusted = true
 }
 
-// suspendTimeout is for a wait that is the server's doing, or that has a deadline of its own.
+// suspendTimeout turns the time-out off, for a wait that the server causes or that has a
+// deadline of its own.
 func (c *conn) suspendTimeout() {
 	c.mu.Lock()
 	defer c.unlock()
@@ -150,16 +152,18 @@ func (c *conn) startTimeout(timeout time.Duration) {
 	c.expires = c.since + timeout
 }
 
-// burden ranks the connections to close when room is short: memory, times how
-// long it has been held. Time counts tenfold while the client is silent, which
-// spares a large request that keeps arriving. It needs c.mu.
+// burden scores a connection, so that the table closes the highest when room is short. The
+// score is its memory times how long it has held that. Time counts tenfold while the
+// client is silent, which spares a large request that keeps arriving. The caller must hold
+// c.mu.
 func (c *conn) burden(now time.Duration) float64 {
 	const headStart = 50 * time.Millisecond // so that size counts even among the newest
 	if c.pausedAt != 0 {
 		now = max(c.pausedAt, c.since)
 	}
 	age, silence := now-c.since, now-max(c.since, c.heard)
-	// Each request in HTTP/2 is taken for the largest until its handler starts, so the first is excused.
+	// An HTTP/2 request is charged the worst case until its handler starts. Every client
+	// has one such request for a moment, so the first does not count here.
 	memory := c.charged - unpackedCost*min(c.meter.frames.wholeBlocks, 1)
 	return float64(memory) * (headStart + age + 9*silence).Seconds()
 }
@@ -189,7 +193,8 @@ func (c *conn) unlockWhenAffordable() bool {
 	return c.ctx.Err() == nil
 }
 
-// waitForMemory stops the connection's age meanwhile, since the wait is not the client's doing.
+// waitForMemory blocks until the table has room. The connection does not age meanwhile,
+// since the client did not cause the wait.
 func (c *conn) waitForMemory() {
 	c.mu.Lock()
 	c.pausedAt = c.table.now()

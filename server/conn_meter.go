@@ -33,7 +33,7 @@ type meter struct {
 	handlers int // the cost of running requests in HTTP/2
 
 	received  int    // the cost of what has arrived since the connection was idle
-	lastReads [2]int // their part in received
+	lastReads [2]int // the cost of the last two reads, which received includes
 }
 
 func (m *meter) isHTTP2() bool { return m.frames.sawPreface() }

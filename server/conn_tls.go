@@ -15,7 +15,7 @@ import (
 type certificateSource = func(*tls.ClientHelloInfo) (*tls.Certificate, error)
 
 // UseTLS makes the port speak TLS, and lets the server that will serve it speak HTTP/2.
-// The listener decrypts by itself, because it can weigh only requests that it can
+// The listener decrypts by itself, because it can meter only requests that it can
 // read. To net/http they are therefore unencrypted, and Request.TLS is nil.
 func (l *Listener) UseTLS(s *http.Server, certificate certificateSource) {
 	s.Protocols = new(http.Protocols)
@@ -70,7 +70,8 @@ func (c *conn) startTLS(config *tls.Config, errorLog *log.Logger) {
 	})}
 }
 
-// A tlsConn shakes hands at its first read, so that a slow client holds up no other.
+// A tlsConn does its handshake at the first read and not in Accept, so that a slow client
+// holds up no other.
 type tlsConn struct {
 	*tls.Conn
 	handshake func() error

@@ -8,6 +8,8 @@ import (
 	"shorten/store"
 )
 
+// createFrom creates the link that a request describes. The status is 201 for a new link,
+// and 200 for one that is reused.
 func (h *Handler) createFrom(w http.ResponseWriter, r *http.Request, who service.Caller) (link api.Link, status int, err error) {
 	if err := who.Need(store.RoleCreate, store.RoleGuest); err != nil {
 		return link, 0, err
@@ -61,8 +63,8 @@ func (h *Handler) postBatch(w http.ResponseWriter, r *http.Request, who service.
 	if err := readJSON(w, r, limit, &batch); err != nil {
 		return err
 	}
-	patient := NewLongTransfer(w, r) // Passwords take long.
+	long := NewLongTransfer(w, r) // Hashing many passwords takes long.
 	outcomes, err := h.CreateBatch(r.Context(), who, batch.Links)
-	patient.Done()
+	long.Done()
 	return reply(w, api.BatchOutcomes{Outcomes: outcomes}, err)
 }

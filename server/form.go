@@ -26,7 +26,7 @@ func parseMultipart(contentType string, body []byte, f *api.Fields) error {
 			value, err = io.ReadAll(part)
 		}
 		if err != nil {
-			return invalid("the multipart form is malformed")
+			return store.Invalidf("the multipart form is malformed")
 		}
 		if err := f.SetText(part.FormName(), string(value)); err != nil {
 			return err
@@ -34,8 +34,8 @@ func parseMultipart(contentType string, body []byte, f *api.Fields) error {
 	}
 }
 
-// parseForm reads a form in which the URL may not be encoded, for curl --data
-// does not encode. Ordinary parsing would cut it at an ampersand, silently.
+// parseForm reads a form whose URL may not be percent-encoded, since curl --data does not
+// encode. Ordinary parsing would silently cut such a URL at an ampersand.
 func parseForm(body string, f *api.Fields) error {
 	for body != "" {
 		pair, rest, _ := strings.Cut(body, "&")
@@ -46,14 +46,14 @@ func parseForm(body string, f *api.Fields) error {
 			body = rest
 			continue
 		case strings.ContainsAny(name, "/:."):
-			return invalid("the body must name its fields, as in url=%.80q", body)
+			return store.Invalidf("the body must name its fields, as in url=%.80q", body)
 		case name == "url" && strings.ContainsAny(value, "/:?"):
 			if value, rest, err = cutTypedURL(body[len("url="):], f); err != nil {
 				return err
 			}
 		default:
 			if value, err = url.QueryUnescape(value); err != nil {
-				return invalid("the field %.60q holds a %% that starts no escape; send it with --data-urlencode", name)
+				return store.Invalidf("the field %.60q holds a %% that starts no escape; send it with --data-urlencode", name)
 			}
 		}
 		if err := f.SetText(name, value); err != nil {

@@ -33,8 +33,9 @@ func (s *Server) Certificates(directory, email string) *autocert.Manager {
 	}
 }
 
-// certificateCache keeps each directory's apart, so that the certificate of a
-// trial is not served for months after it.
+// A certificateCache is an autocert.Cache in the store. It keeps the entries of each ACME
+// directory apart, so that a certificate from a staging directory is not served after a
+// switch to the real one.
 type certificateCache struct {
 	service   *service.Service
 	directory string

@@ -10,6 +10,7 @@ import (
 	"shorten/internal/transfer"
 )
 
+// An uploadReader reports a failed read as the client's fault.
 type uploadReader struct{ io.Reader }
 
 func (u uploadReader) Read(b []byte) (int, error) {
@@ -31,18 +32,18 @@ func (h *Handler) postImport(w http.ResponseWriter, r *http.Request, who service
 	if err := LimitBody(w, r, transfer.MaxFile); err != nil {
 		return err
 	}
-	patient := NewLongTransfer(w, r)
-	defer patient.Done()
+	long := NewLongTransfer(w, r)
+	defer long.Done()
 	var progress func(api.ImportReport)
 	if r.Header.Get("Accept") == api.ImportStream {
 		progress = func(report api.ImportReport) {
 			setType(w, api.ImportStream)
-			_ = json.NewEncoder(patient).Encode(report) // If the client has left, the context ends.
+			_ = json.NewEncoder(long).Encode(report) // If the client has left, the context ends.
 		}
 	}
-	report, err := h.Import(r.Context(), who, uploadReader{patient}, o, progress)
+	report, err := h.Import(r.Context(), who, uploadReader{long}, o, progress)
 	if err != nil || progress == nil {
-		patient.Done()
+		long.Done()
 		return reply(w, report, err)
 	}
 	progress(report)

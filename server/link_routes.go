@@ -16,9 +16,13 @@ func refOf(r *http.Request) api.Ref {
 // conditionalRef names the link in a request's path, and the version of it that
 // If-Match asks for. It refuses every parameter but the domain and the known ones.
 func (h *Handler) conditionalRef(r *http.Request, who service.Caller, known ...string) (api.Ref, error) {
-	ref, condition := refOf(r), strings.Join(r.Header["If-Match"], ",")
-	if _, err := parameters(r, append(known, "domain")...); err != nil || condition == "" || condition == "*" {
+	ref := refOf(r)
+	if _, err := parameters(r, append(known, "domain")...); err != nil {
 		return ref, err
+	}
+	condition := strings.Join(r.Header["If-Match"], ",")
+	if condition == "" || condition == "*" {
+		return ref, nil
 	}
 	link, err := h.Link(r.Context(), who, ref)
 	if err != nil {

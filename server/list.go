@@ -9,7 +9,8 @@ import (
 	"shorten/internal/service"
 )
 
-// limitOf returns -1, which pageSize refuses, for what is no positive number.
+// limitOf returns the limit parameter, or 0 if there is none. For anything but a positive
+// number it returns a negative one, which the service refuses.
 func limitOf(query url.Values) int {
 	limit, err := strconv.Atoi(query.Get("limit"))
 	if query.Get("limit") != "" && (err != nil || limit == 0) {

@@ -8,9 +8,11 @@ import (
 	"time"
 )
 
-// logged leaves out the query, which may hold a key or a sign-in ticket.
+// logged runs a handler and writes a line to the access log. The line leaves out the
+// query, which may hold a key or a sign-in ticket.
 func (h *Handler) logged(next http.HandlerFunc, w http.ResponseWriter, r *http.Request) {
-	recorder, start := &statusRecorder{w, http.StatusOK}, time.Now()
+	recorder := &statusRecorder{w, http.StatusOK}
+	start := time.Now()
 	next(recorder, r)
 	h.log.Info("request", "method", r.Method, "path", r.URL.Path[:min(len(r.URL.Path), 300)],
 		"status", recorder.status, "duration", time.Since(start))

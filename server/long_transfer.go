@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// LongTransfer lets a long transfer go on for as long as it makes progress. Each
-// Read of the request's body and each Write gets the usual time-out anew.
+// A LongTransfer lets a request go on for as long as it makes progress. Each Read of the
+// request's body and each Write gets the usual time-out anew.
 type LongTransfer struct {
 	w    http.ResponseWriter
 	body io.Reader
 }
 
-// NewLongTransfer wraps a response, and the body of its request.
+// NewLongTransfer lifts a request's time-out until Done is called.
 func NewLongTransfer(w http.ResponseWriter, r *http.Request) LongTransfer {
 	// Work on the server may take long, and each transfer sets its own limit.
 	if c, ok := connOf(r); ok {
@@ -23,28 +23,28 @@ func NewLongTransfer(w http.ResponseWriter, r *http.Request) LongTransfer {
 	return LongTransfer{w, r.Body}
 }
 
-func (p LongTransfer) control() *http.ResponseController { return http.NewResponseController(p.w) }
+func (t LongTransfer) control() *http.ResponseController { return http.NewResponseController(t.w) }
 
-func (p LongTransfer) Read(b []byte) (int, error) {
-	_ = p.control().SetReadDeadline(time.Now().Add(transferTimeout))
-	n, err := p.body.Read(b)
+func (t LongTransfer) Read(b []byte) (int, error) {
+	_ = t.control().SetReadDeadline(time.Now().Add(transferTimeout))
+	n, err := t.body.Read(b)
 	if err == nil || err == io.EOF {
-		_ = p.control().SetReadDeadline(time.Time{})
+		_ = t.control().SetReadDeadline(time.Time{})
 	}
 	return n, err
 }
 
-func (p LongTransfer) Write(b []byte) (int, error) {
-	_ = p.control().SetWriteDeadline(time.Now().Add(transferTimeout))
-	n, err := p.w.Write(b)
+func (t LongTransfer) Write(b []byte) (int, error) {
+	_ = t.control().SetWriteDeadline(time.Now().Add(transferTimeout))
+	n, err := t.w.Write(b)
 	if err == nil {
-		err = p.control().Flush()
+		err = t.control().Flush()
 	}
 	if err == nil {
-		_ = p.control().SetWriteDeadline(time.Time{})
+		_ = t.control().SetWriteDeadline(time.Time{})
 	}
 	return n, err
 }
 
 // Done puts a time-out back on what remains of the exchange.
-func (p LongTransfer) Done() { setDeadlines(p.w, time.Now().Add(transferTimeout)) }
+func (t LongTransfer) Done() { setDeadlines(t.w, time.Now().Add(transferTimeout)) }

@@ -17,16 +17,18 @@ func parameters(r *http.Request, known ...string) (url.Values, error) {
 	}
 	values, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
-		return nil, invalid("the query is malformed: %v", err)
+		return nil, store.Invalidf("the query is malformed: %v", err)
 	}
 	for name := range values {
 		if !slices.Contains(known, name) {
-			return nil, invalid("unknown parameter %.60q; this route takes [%s]", name, strings.Join(known, " "))
+			return nil, store.Invalidf("unknown parameter %.60q; this route takes [%s]", name, strings.Join(known, " "))
 		}
 	}
 	return values, nil
 }
 
+// boolParameter reads a parameter that is true or false. One that is given with no value
+// is true.
 func boolParameter(values url.Values, name string) (bool, error) {
 	if values.Get(name) == "" {
 		return values.Has(name), nil

@@ -38,7 +38,10 @@ func socketOwner(local, remote *net.TCPAddr) (user int, known bool) {
 		Cookie           uint64
 	}
 	request.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	request.Family, request.Protocol, request.States, request.Cookie = unix.AF_INET6, unix.IPPROTO_TCP, ^uint32(0), ^uint64(0)
+	request.Family = unix.AF_INET6
+	request.Protocol = unix.IPPROTO_TCP
+	request.States = ^uint32(0) // any state
+	request.Cookie = ^uint64(0) // no cookie
 	binary.BigEndian.PutUint32(request.Ports[:], uint32(local.Port)<<16|uint32(remote.Port))
 	// The kernel takes IPv4 addresses in their IPv6 form too.
 	request.Local, request.Remote = [16]byte(local.IP.To16()), [16]byte(remote.IP.To16())

@@ -28,7 +28,8 @@ func (h *Handler) failJSON(w http.ResponseWriter, _ *http.Request, err error) {
 // fail answers with a page for a browser, and with one line for the rest.
 func (h *Handler) fail(w http.ResponseWriter, r *http.Request, err error) {
 	p := h.Problem(err)
-	if ProblemHeaders(w, p); h.showsPages(r) {
+	ProblemHeaders(w, p)
+	if h.showsPages(r) {
 		h.parts.Pages.Problem(w, r, p)
 		return
 	}

@@ -12,7 +12,7 @@ func sendJSON(w http.ResponseWriter, status int, mediaType string, value any) {
 	w.WriteHeader(status)
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // URLs stay readable; nosniff keeps this from being a page.
-	_ = encoder.Encode(value)    // The client has left.
+	_ = encoder.Encode(value)    // An error means that the client has left.
 }
 
 // reply sends the result of an operation, or passes on its error.
@@ -36,9 +36,11 @@ func sendText(w http.ResponseWriter, status int, line string) {
 	_, _ = io.WriteString(w, line+"\n")
 }
 
+// setType sets Content-Type and forbids sniffing, with one allocation for both headers.
 func setType(w http.ResponseWriter, mediaType string) {
 	values := []string{mediaType, "nosniff"}
-	w.Header()["Content-Type"], w.Header()["X-Content-Type-Options"] = values[:1:1], values[1:]
+	w.Header()["Content-Type"] = values[:1:1]
+	w.Header()["X-Content-Type-Options"] = values[1:]
 }
 
 func (h *Handler) showsPages(r *http.Request) bool {

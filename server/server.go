@@ -1,6 +1,6 @@
-// Package server is the HTTP of redirects and of the API. It reads a request,
-// calls the service, and writes the answer. The packages below it do the same for
-// the pages, and for the APIs of other shorteners.
+// Package server serves the redirects and the API over HTTP. It reads a request, calls the
+// service, and writes the answer. The packages below it do the same for the pages, and for
+// the APIs of other shorteners.
 package server
 
 import (
@@ -39,7 +39,7 @@ type Server struct {
 	*service.Service
 	config    Config
 	log       *slog.Logger
-	httpLog   *rate.Limiter // of net/http's own complaints
+	httpLog   *rate.Limiter // limits the lines that net/http itself logs
 	origins   http.CrossOriginProtection
 	gateForms *once.Guard[struct{}]
 }

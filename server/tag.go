@@ -34,8 +34,8 @@ func (h *Handler) deleteTag(w http.ResponseWriter, r *http.Request, who service.
 }
 
 func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request, who service.Caller, to string) error {
-	patient := NewLongTransfer(w, r)
+	long := NewLongTransfer(w, r)
 	links, err := h.RenameTag(r.Context(), who, r.PathValue("name"), to)
-	patient.Done()
+	long.Done()
 	return reply(w, map[string]int64{"links": links}, err)
 }

@@ -12,6 +12,7 @@ import (
 // defaultDomain is Shlink's name for the default domain.
 const defaultDomain = "DEFAULT"
 
+// A shortURL is a link as Shlink's API shows it.
 type shortURL struct {
 	ShortCode        string   `json:"shortCode"`
 	ShortURL         string   `json:"shortUrl"`
@@ -41,10 +42,18 @@ func (t translator) show(l api.Link) shortURL {
 		domain = new(authority(d))
 	}
 	return shortURL{
-		ShortCode: l.Code, ShortURL: l.ShortURL, LongURL: l.URL, DateCreated: date(&l.CreatedAt),
-		VisitsSummary: summary(l.Clicks, l.BotClicks), VisitsCount: l.Clicks + l.BotClicks,
-		Tags: l.Tags, Meta: meta{date(l.StartsAt), date(l.ExpiresAt), l.MaxClicks},
-		Domain: domain, Title: orNull(l.Title), ForwardQuery: l.ForwardQuery, HasRedirectRules: len(l.Rules) > 0,
+		ShortCode:        l.Code,
+		ShortURL:         l.ShortURL,
+		LongURL:          l.URL,
+		DateCreated:      date(&l.CreatedAt),
+		VisitsSummary:    summary(l.Clicks, l.BotClicks),
+		VisitsCount:      l.Clicks + l.BotClicks,
+		Tags:             l.Tags,
+		Meta:             meta{date(l.StartsAt), date(l.ExpiresAt), l.MaxClicks},
+		Domain:           domain,
+		Title:            orNull(l.Title),
+		ForwardQuery:     l.ForwardQuery,
+		HasRedirectRules: len(l.Rules) > 0,
 	}
 }
 
@@ -64,10 +73,15 @@ func orNull(text string) *string {
 
 // theirName returns Shlink's name for a field of a link.
 func theirName(ours string) string {
-	return cmp.Or(map[string]string{
-		"url": "longUrl", "slug": "customSlug", "starts_at": "validSince", "expires_at": "validUntil", "max_clicks": "maxVisits",
-		"rules": "redirectRules",
-	}[ours], ours)
+	theirs := map[string]string{
+		"url":        "longUrl",
+		"slug":       "customSlug",
+		"starts_at":  "validSince",
+		"expires_at": "validUntil",
+		"max_clicks": "maxVisits",
+		"rules":      "redirectRules",
+	}
+	return cmp.Or(theirs[ours], ours)
 }
 
 // fields takes what both a create and an edit may set.
@@ -100,7 +114,8 @@ func (t translator) domain(p *parameters) string {
 	return t.srv.Config().Domains[0].Host
 }
 
-// find returns the link that a call names. To Shlink's clients, a deleted link is none.
+// find returns the link that a call names. A deleted link is reported as not found, since
+// Shlink has no such state.
 func (t translator) find(c *call) (api.Ref, api.Link, error) {
 	ref := api.Ref{Domain: t.domain(c.query), Code: c.PathValue("code")}
 	if err := c.query.done(); err != nil {

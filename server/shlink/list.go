@@ -52,7 +52,9 @@ func paged[T, U any](pg page, items []T, total int, show func(T) U) object {
 func (t translator) listLinks(c *call) (any, error) {
 	pg := c.query.page(10)
 	q := linkOrder(c.query)
-	q.Search, q.Keep, q.Skip, q.Limit = c.query.text("searchTerm"), t.filter(c.query), pg.skip(), pg.limit()
+	q.Search = c.query.text("searchTerm")
+	q.Keep = t.filter(c.query)
+	q.Skip, q.Limit = pg.skip(), pg.limit()
 	if err := c.query.done(); err != nil {
 		return nil, err
 	}
@@ -69,7 +71,8 @@ func linkOrder(p *parameters) (q service.SliceQuery) {
 		sort = store.ByCreated
 	}
 	// Our orders take numbers from high to low, and text from A to Z.
-	if q.Sort = string(sort); descending == isText {
+	q.Sort = string(sort)
+	if descending == isText {
 		q.Sort = "-" + q.Sort
 	}
 	if field == "visits" {
@@ -78,7 +81,7 @@ func linkOrder(p *parameters) (q service.SliceQuery) {
 	return q
 }
 
-// filter is nil if every link passes.
+// filter returns the test for a list's filter parameters, or nil if there are none.
 func (t translator) filter(p *parameters) func(*store.Link) bool {
 	tags, allTags := tagSet(p, "tags")
 	excluded, allExcluded := tagSet(p, "excludeTags")
@@ -88,7 +91,7 @@ func (t translator) filter(p *parameters) func(*store.Link) bool {
 	if len(tags)+len(excluded) == 0 && start.IsZero() && end.IsZero() && !noUsedUp && !noExpired && author+host == "" {
 		return nil
 	}
-	domain, unknown := t.srv.Domain(host)
+	domain, domainErr := t.srv.Domain(host)
 	return func(l *store.Link) bool {
 		switch {
 		case len(tags) > 0 && !carries(l, tags, allTags),
@@ -97,18 +100,22 @@ func (t translator) filter(p *parameters) func(*store.Link) bool {
 			noUsedUp && l.MaxClicks > 0 && l.Spent >= l.MaxClicks,
 			noExpired && l.State(now) == store.Expired,
 			author != "" && l.CreatedBy != author,
-			host != "" && (unknown != nil || l.Domain != domain.ID):
+			host != "" && (domainErr != nil || l.Domain != domain.ID):
 			return false
 		}
 		return true
 	}
 }
 
+// tagSet reads a list of tags, sorted and distinct, and whether a link must have all of
+// them.
 func tagSet(p *parameters, name string) (tags []string, all bool) {
-	return slices.Compact(slices.Sorted(slices.Values(p.list(name)))), p.choice(name+"Mode", "any", "all") == "all"
+	tags = slices.Compact(slices.Sorted(slices.Values(p.list(name))))
+	all = p.choice(name+"Mode", "any", "all") == "all"
+	return tags, all
 }
 
-// carries reports whether a link has any of the sorted tags, or all.
+// carries reports whether a link has any of the sorted tags or, if all is set, every one.
 func carries(l *store.Link, tags []string, all bool) bool {
 	found := 0
 	for _, tag := range l.Tags {

@@ -15,7 +15,8 @@ type visits struct {
 
 func summary(people, bots int64) visits { return visits{people + bots, people, bots} }
 
-// visitTotals has no orphans, for visits that reach no link are not counted.
+// visitTotals answers with the visits of all links. It reports no orphan visits, because
+// visits that reach no link are not counted.
 func (t translator) visitTotals(c *call) (any, error) {
 	if err := c.query.done(); err != nil {
 		return nil, err

@@ -17,18 +17,19 @@ import (
 	"shorten/store"
 )
 
-// parameters are the values of a query or a body. Reading one takes it, so
-// that done can refuse what nobody has honoured.
+// parameters are the values of a query or a body. Reading a value removes it, so that done
+// can refuse those that nothing has read. The readers return no error: done reports the
+// first.
 type parameters struct {
 	values url.Values
-	err    error // the first
+	err    error // the first error so far
 }
 
 // parseForm keeps a semicolon as part of its value, as PHP does.
 func parseForm(form string) (*parameters, error) {
 	values, err := url.ParseQuery(strings.ReplaceAll(form, ";", "%3B"))
 	if err != nil {
-		return nil, store.Refuse(store.ErrInvalid, "the query or form is malformed: %v", err)
+		return nil, store.Invalidf("the query or form is malformed: %v", err)
 	}
 	return &parameters{values: values}, nil
 }
@@ -39,22 +40,23 @@ func (c *call) body() (*parameters, error) {
 		return nil, err
 	}
 	body, err := server.ReadBody(c.w, c.Request, server.MaxBody)
-	switch body = bytes.TrimSpace(body); {
+	body = bytes.TrimSpace(body)
+	switch {
 	case err != nil:
 		return nil, err
 	case !utf8.Valid(body):
-		return nil, store.Refuse(store.ErrInvalid, "the body is not valid UTF-8")
+		return nil, store.Invalidf("the body is not valid UTF-8")
 	case strings.Contains(c.Header.Get("Content-Type"), "x-www-form-urlencoded") && !bytes.HasPrefix(body, []byte("{")):
 		return parseForm(string(body))
 	}
 	return parseJSON(body)
 }
 
-// parseJSON turns an object into the form that says the same.
+// parseJSON turns a JSON object into the equivalent form values.
 func parseJSON(body []byte) (*parameters, error) {
 	var members map[string]any
 	if err := json.Unmarshal(body, &members); err != nil {
-		return nil, store.Refuse(store.ErrInvalid, "the body must be one JSON object")
+		return nil, store.Invalidf("the body must be one JSON object")
 	}
 	p := &parameters{values: url.Values{}}
 	for name, member := range members {
@@ -109,6 +111,7 @@ func (p *parameters) refuse(name, reason string) {
 	p.err = cmp.Or(p.err, store.Invalid(strings.TrimSuffix(name, "[]"), "%.60q %s", name, reason))
 }
 
+// done refuses every parameter that has not been read, and returns the first error.
 func (p *parameters) done() error {
 	for _, name := range slices.Sorted(maps.Keys(p.values)) {
 		p.refuse(name, "is unknown here, or not supported")
@@ -161,9 +164,11 @@ func (p *parameters) choice(name string, choices ...string) string {
 	return value
 }
 
-// order reads orderBy. The first field is the default, and runs the given way.
+// order reads orderBy, which must name one of fields. The default is the first field, in
+// the given direction.
 func (p *parameters) order(direction string, fields ...string) (field string, descending bool) {
-	field, direction, _ = strings.Cut(cmp.Or(p.text("orderBy"), fields[0]+"-"+direction), "-")
+	orderBy := cmp.Or(p.text("orderBy"), fields[0]+"-"+direction)
+	field, direction, _ = strings.Cut(orderBy, "-")
 	if !slices.Contains(fields, field) || !slices.Contains([]string{"", "ASC", "DESC"}, direction) {
 		p.refuse("orderBy", "must be one of "+strings.Join(fields, ", ")+", with -ASC or -DESC")
 	}

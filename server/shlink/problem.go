@@ -9,7 +9,8 @@ import (
 	"shorten/server"
 )
 
-// A problem is an error as Shlink has it. Clients go by its kind and its extra members.
+// A problem is an error in Shlink's format. Clients tell errors apart by kind, and read
+// the extra members.
 type problem struct {
 	*api.Problem
 	kind  string
@@ -82,7 +83,8 @@ func noDomainRedirects(*call) (any, error) {
 	return unsupported("these redirects are set by `shorten serve --root-url` and `--not-found-url`")
 }
 
-// Clients know this kind, and go on without live updates.
+// noMercure answers with a kind of error that clients know, so that they go on without
+// live updates.
 func noMercure(*call) (any, error) {
 	return nil, refuse(http.StatusNotImplemented, "mercure-not-configured", "not supported: this server sends no live updates", nil)
 }

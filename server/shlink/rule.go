@@ -47,7 +47,8 @@ func (t translator) getRules(c *call) (any, error) {
 	return showRules(link), err
 }
 
-// setRules replaces all rules, so it is refused unless the client could see them as they are.
+// setRules replaces all of a link's rules. It refuses if Shlink cannot express the present
+// ones, since the client would save a changed copy of them.
 func (t translator) setRules(c *call) (any, error) {
 	ref, link, err := t.find(c)
 	if err != nil {
@@ -79,9 +80,10 @@ func showRules(link api.Link) ruleList {
 	return list
 }
 
-// expand returns the conditions of one Shlink rule for each combination of a
-// rule's values. If these are not exact, they are the nearest description, since
-// a client that gets an error or an empty list says that the link has no rules.
+// expand returns the conditions of one Shlink rule for each combination of a rule's
+// values. If Shlink cannot express the rule, exact is false and the conditions are the
+// nearest description. That is better than an error or an empty list, which clients show
+// as a link with no rules.
 func expand(rule store.Rule) (combinations [][]condition, exact bool) {
 	devices, exactDevices := theirDevices(rule.Device)
 	choices := []struct {
@@ -152,7 +154,7 @@ func (c *call) readRules() ([]store.Rule, error) {
 	return rules, nil
 }
 
-// ourRule leaves it to the store to check the values.
+// ourRule converts one of Shlink's rules. The store checks the values later.
 func ourRule(theirs redirectRule) (store.Rule, error) {
 	rule := store.Rule{URL: theirs.LongURL}
 	for _, c := range theirs.Conditions {

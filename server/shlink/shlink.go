@@ -1,4 +1,5 @@
-// Package shlink translates Shlink's REST API into the server's operations.
+// Package shlink serves Shlink's REST API by translating it into the operations of package
+// service.
 package shlink
 
 import (
@@ -117,15 +118,18 @@ func (t translator) route(m methods) http.HandlerFunc {
 	}
 }
 
-// admit wants a key even from this machine, since any page can make a browser send a GET.
+// admit reads a request's query and checks its key. A key is needed even from this
+// machine, since any page can make a browser send a GET.
 func (t translator) admit(w http.ResponseWriter, r *http.Request) (c *call, err error) {
 	c = &call{Request: r, w: w}
 	if c.query, err = parseForm(r.URL.RawQuery); err != nil {
 		return nil, err
 	}
-	key, where, hint := r.Header.Get("X-Api-Key"), "header X-Api-Key", object{"expectedHeaders": []string{"X-Api-Key"}}
+	key := r.Header.Get("X-Api-Key")
+	where, hint := "header X-Api-Key", object{"expectedHeaders": []string{"X-Api-Key"}}
 	if isOneStep(r) {
-		key, where, hint = cmp.Or(c.query.text("apiKey"), key), "parameter apiKey", object{"param": "apiKey"}
+		key = cmp.Or(c.query.text("apiKey"), key)
+		where, hint = "parameter apiKey", object{"param": "apiKey"}
 	}
 	if key == "" {
 		return nil, refuse(http.StatusUnauthorized, "missing-authentication",
@@ -142,7 +146,7 @@ func send(w http.ResponseWriter, status int, mediaType string, value any) {
 	}
 	w.Header().Set("Content-Type", mediaType)
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // The client has left.
+	_, _ = w.Write(body) // An error means that the client has left.
 }
 
 func (t translator) health(w http.ResponseWriter, r *http.Request) {

@@ -25,7 +25,8 @@ func (t translator) tagStats(c *call) (any, error) {
 }
 
 func (t translator) tags(c *call, show func(api.Tag) any, orders ...string) (any, error) {
-	pg, search := c.query.page(allItems), strings.ToLower(c.query.text("searchTerm"))
+	pg := c.query.page(allItems)
+	search := strings.ToLower(c.query.text("searchTerm"))
 	field, descending := c.query.order("ASC", orders...)
 	if err := c.query.done(); err != nil {
 		return nil, err

@@ -10,13 +10,14 @@ import (
 	"shorten/store"
 )
 
-// An effect is what the button of a link's page, or of the list, did to one link.
+// An effect is the result of one action on one link.
 type effect struct {
 	api.Undone // the link afterwards, and the codes that it could not get back
 	changed    bool
 }
 
-// act does what a button says to the link that a form showed.
+// act applies an action to a link. shown names the link and its version, as shownValue
+// writes them.
 func (c *call) act(shown, action string, tags []string) (e effect, err error) {
 	ctx := c.r.Context()
 	ref, err := parseShown(shown)
@@ -57,9 +58,13 @@ func (c *call) changeLink(values url.Values) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	n := notice{Text: map[string]string{
-		"undo": "The change was taken back.", "delete": "Deleted. You can restore it.", "restore": "Restored.", "purge": "Erased for good.",
-	}[values.Get("do")]}
+	texts := map[string]string{
+		"undo":    "The change was taken back.",
+		"delete":  "Deleted. You can restore it.",
+		"restore": "Restored.",
+		"purge":   "Erased for good.",
+	}
+	n := notice{Text: texts[values.Get("do")]}
 	if !e.changed {
 		n.Text = "There was nothing to change."
 	}
@@ -67,16 +72,18 @@ func (c *call) changeLink(values url.Values) (outcome, error) {
 	return c.goToLink(e.Link, n), nil
 }
 
-// changeSeveral does one thing to each ticked link. One that fails stops no other.
+// changeSeveral applies one action to each ticked link. A failure on one link does not
+// stop the others.
 func (c *call) changeSeveral(values url.Values) (outcome, error) {
 	if err := c.who.Need(store.RoleCreate); err != nil {
 		return outcome{}, err
 	}
 	action, ticked := values.Get("do"), values["link"]
 	var named api.Fields
-	switch err := named.SetText("tags", values.Get("tags")); {
-	case err != nil:
+	if err := named.SetText("tags", values.Get("tags")); err != nil {
 		return outcome{}, err
+	}
+	switch {
 	case !slices.Contains([]string{"tag", "untag", "delete", "restore"}, action):
 		return outcome{}, errMalformedForm
 	case len(ticked) == 0 || len(ticked) > pageLength:
@@ -104,7 +111,8 @@ func (c *call) changeSeveral(values url.Values) (outcome, error) {
 	return c.goTo("/-/links", c.linkQuery().Values(), n), nil
 }
 
-// summarize counts only the links that did change.
+// summarize returns the notice for an action on several links. It counts only the links
+// that did change.
 func summarize(action string, effects []effect) notice {
 	var changed int64
 	for _, e := range effects {
@@ -131,7 +139,8 @@ func (n *notice) addLostCodes(effects []effect) {
 	var lost, now []string
 	for _, e := range effects {
 		if len(e.LostCodes) > 0 {
-			lost, now = append(lost, asPaths(e.LostCodes)...), append(now, "/"+e.Code)
+			lost = append(lost, asPaths(e.LostCodes)...)
+			now = append(now, "/"+e.Code)
 		}
 	}
 	if len(lost) > 0 {

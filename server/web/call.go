@@ -20,7 +20,7 @@ type call struct {
 	r     *http.Request
 	query url.Values
 	who   service.Caller
-	zone  *time.Location // the browser's, if it has told
+	zone  *time.Location // the browser's time zone, or UTC if that is unknown
 }
 
 func (p *Pages) handler(answer func(*call) error) http.Handler {
@@ -38,6 +38,8 @@ func (p *Pages) handler(answer func(*call) error) http.Handler {
 	})
 }
 
+// identify refuses a request from another site, and sets who is calling and their time
+// zone.
 func (c *call) identify() (err error) {
 	if c.origins.Check(c.r) != nil {
 		return api.Problemf(http.StatusForbidden, "this form was sent from another site, so nothing was done")
@@ -60,7 +62,7 @@ func (c *call) identify() (err error) {
 
 func (c *call) signedIn() bool { return c.who.Need(store.RoleCreate, store.RoleRead) == nil }
 
-// members has everyone else sign in first.
+// members wraps a page so that anyone who is not signed in is asked to sign in first.
 func members(answer func(*call) error) func(*call) error {
 	return func(c *call) error {
 		switch {
@@ -73,7 +75,7 @@ func members(answer func(*call) error) func(*call) error {
 	}
 }
 
-// problem words an error, and sets the headers that go with it.
+// problem turns an error into a problem, and sets the headers that go with it.
 func (c *call) problem(err error) *api.Problem {
 	problem := c.srv.Problem(err)
 	server.ProblemHeaders(c.w, problem)
@@ -100,7 +102,7 @@ func (c *call) readForm() (url.Values, error) {
 	return c.r.PostForm, nil
 }
 
-// formError words a failure to read a form.
+// formError returns the error to show when a form could not be read.
 func formError(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return err
@@ -108,7 +110,7 @@ func formError(err error) error {
 	return errMalformedForm
 }
 
-var errMalformedForm = store.Refuse(store.ErrInvalid, "the form did not arrive as it was laid out; load its page again")
+var errMalformedForm = store.Invalidf("the form did not arrive as it was laid out; load its page again")
 
 // address returns where a browser finds one of our paths.
 func (p *Pages) address(path string, query url.Values) string {

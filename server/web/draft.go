@@ -22,11 +22,11 @@ type draft struct {
 
 const (
 	draftCookie = "shorten_draft"
-	// resumed is the parameter that has a posted form shown again, and not acted on.
+	// resumed is the parameter that asks for a posted form to be shown again, not submitted.
 	resumed = "resumed"
 )
 
-// ownPage is where a sign-in may lead on to.
+// ownPage matches the addresses to which a sign-in may redirect.
 var ownPage = regexp.MustCompile(`^/-/[a-z]+(\?[!-~]*)?$`)
 
 func newDraft(page string, values url.Values) draft {
@@ -39,6 +39,7 @@ func newDraft(page string, values url.Values) draft {
 	return d
 }
 
+// next returns the page to go to after the sign-in.
 func (d draft) next() string {
 	if ownPage.MatchString(d.Page) {
 		return d.Page
@@ -46,7 +47,8 @@ func (d draft) next() string {
 	return "/-/new"
 }
 
-// rememberDraft reports whether the draft is in the cookie now.
+// rememberDraft stores a draft in a cookie, and reports whether it did. It does not store
+// one that is empty or too long.
 func (c *call) rememberDraft(d draft) bool {
 	if d.next() == "/-/new" && len(d.Values) == 0 {
 		return false

@@ -19,8 +19,8 @@ type homeView struct {
 	Recent []row
 }
 
-// A madeLink is all that the page shows of a new link. It travels sealed in the
-// page's address, for a guest may not ask for anything about a link.
+// A madeLink is all that the page shows of a new link. It travels encrypted in the page's
+// address, because a guest has no right to look the link up.
 type madeLink struct {
 	Domain, Code, ShortURL string
 	Destination            string // empty if the link hides it, since the address may be passed on
@@ -38,7 +38,8 @@ type madeView struct {
 	PNG, SVG template.URL
 }
 
-// home only fills the form in, whatever the query says.
+// home shows the form for a new link. The query can fill the form in, but never submits
+// it.
 func (c *call) home() error {
 	switch {
 	case c.who.MayCreate():
@@ -64,8 +65,9 @@ func (c *call) create(values url.Values) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	// The server refuses this too, but in UTC.
-	if at, typed, _ := typedTime(values, "expires_at"); typed && at.Before(time.Now()) {
+	// The service refuses a past time too, but its message would give the time in UTC.
+	at, typed, _ := typedTime(values, "expires_at") // setField has reported any error.
+	if typed && at.Before(time.Now()) {
 		return outcome{}, store.Invalid("expires_at", "%s is in the past", at.Full())
 	}
 	link, created, err := c.srv.Create(c.r.Context(), c.who, fields)
@@ -79,7 +81,8 @@ func (c *call) create(values url.Values) (outcome, error) {
 	if !link.HasPassword && link.MaxClicks == nil {
 		made.Destination = brief(link.URL)
 	}
-	return outcome{Location: c.address("/-/new", url.Values{"made": {envelope.Seal(c.sealingKey("made"), made, madeLife)}})}, nil
+	encrypted := envelope.Seal(c.sealingKey("made"), made, madeLife)
+	return outcome{Location: c.address("/-/new", url.Values{"made": {encrypted}})}, nil
 }
 
 // made returns the new link that the address holds, or nil.
@@ -122,7 +125,7 @@ func (c *call) showHome(values url.Values, problem error) error {
 	}
 	// To find the links of a create key may take a search, which would slow down each paste.
 	if c.who.Role == store.RoleAdmin {
-		// The new link, or what was typed, matters more than this list.
+		// If the list fails, the page must still show the new link or what was typed.
 		if recent, err := c.srv.Links(c.r.Context(), c.who, api.LinkQuery{Limit: 4}); err == nil {
 			view.Recent = c.rows(recent.Links, nil)
 		}

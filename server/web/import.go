@@ -87,14 +87,14 @@ func (c *call) upload() error {
 		return err
 	}
 	defer scratch.Close()
-	patient := server.NewLongTransfer(c.w, c.r)
-	defer patient.Done()
-	c.r.Body = io.NopCloser(patient)
+	long := server.NewLongTransfer(c.w, c.r)
+	defer long.Done()
+	c.r.Body = io.NopCloser(long)
 	u, err := c.receive(scratch)
 	if err != nil {
 		return err
 	}
-	return c.runImport(u, patient)
+	return c.runImport(u, long)
 }
 
 // runImport sends its page in pieces, so that a long import shows how far it is.
@@ -132,6 +132,7 @@ func (c *call) runImport(u upload, w io.Writer) error {
 	return nil
 }
 
+// offerAgain returns the form that repeats a dry run as a real import.
 func offerAgain(u upload) *importAgain {
 	again := &importAgain{Options: with(with(u.values, "dry_run"), once.Field)}
 	if u.file.Size() <= largestKeptFile {
@@ -155,12 +156,12 @@ func (s *importStream) send(piece string) {
 	if !s.started {
 		s.started = true
 		setHeaders(s.w, false)
-		s.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the pieces back
+		s.w.Header().Set("X-Accel-Buffering", "no") // Otherwise nginx would hold the pieces back.
 		s.send("import-start")
 	}
 	html, err := s.html(piece, s.page("import", "Import", s.view))
 	if err != nil {
-		_ = s.srv.Problem(err) // for the log
+		_ = s.srv.Problem(err) // This logs the error.
 	}
 	_, _ = io.WriteString(s.to, html) // The import goes on if the browser has left.
 }

@@ -9,8 +9,8 @@ import (
 	"shorten/internal/envelope"
 )
 
-// A notice tells what a form has done. It is worded from the result, and travels
-// sealed in the address of the next page, so that no link can put text there.
+// A notice tells the user what a form has done. It travels encrypted in the address of the
+// next page, so that nobody can craft a link that puts text there.
 type notice struct {
 	Text    string
 	Warning bool   `json:",omitempty"` // not all went as the user had asked
@@ -26,7 +26,8 @@ func (p *Pages) sealingKey(kind string) envelope.Key {
 
 // goTo returns the outcome that leads to a page with a notice.
 func (c *call) goTo(path string, query url.Values, n notice) outcome {
-	return outcome{Location: c.address(path, with(query, "done", envelope.Seal(c.sealingKey("notice"), n, noticeLife)))}
+	encrypted := envelope.Seal(c.sealingKey("notice"), n, noticeLife)
+	return outcome{Location: c.address(path, with(query, "done", encrypted))}
 }
 
 // goToLink is goTo for the page of a link that a form has just changed.

@@ -7,8 +7,8 @@ import (
 	"shorten/internal/api"
 )
 
-// naming returns the query that names a link. A code is no good in a path,
-// where proxies tidy its slashes.
+// naming returns the query that names a link. The code does not go in the path, where a
+// proxy might merge its slashes.
 func (p *Pages) naming(link api.Link) url.Values {
 	query := url.Values{"code": {link.Code}}
 	if len(p.srv.Config().Domains) > 1 {
@@ -33,7 +33,8 @@ func (c *call) listBehind() url.Values {
 	return list
 }
 
-// onward names a link for the next page.
+// onward returns the query that names a link on the next page, and passes on the list that
+// the user came from.
 func (c *call) onward(link api.Link) url.Values { return c.namingIn(c.listBehind(), link) }
 
 // ref returns the link that the query names.

@@ -25,7 +25,7 @@ type page struct {
 	Visitor     bool // it has no script and no way into the other pages
 	Who         viewer
 	Notice      notice
-	Token       string // lets its forms be sent twice
+	Token       string // lets the server recognise a form that is sent twice
 	SignIn      string // where a guest signs in, to come back here
 	Data        any
 }
@@ -99,14 +99,26 @@ func (p *Pages) sendHTML(w http.ResponseWriter, status int, pg page, html string
 	}
 	w.Header().Set("Content-Length", strconv.Itoa(len(html)))
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, html) // The browser has left.
+	_, _ = io.WriteString(w, html) // An error means that the browser has left.
 }
 
 func (c *call) page(name, title string, data any) page {
-	pg := page{Name: name, Title: title, Data: data, Notice: c.notice(), Token: once.NewToken(), SignIn: c.address("/-/login", nil), Who: viewer{
-		Name: c.who.Name, Role: c.who.Role, SignedIn: c.signedIn(), Creates: c.who.MayCreate(),
-		SeesAll: c.who.Need(store.RoleRead) == nil, Admin: c.who.NeedAdmin() == nil,
-	}}
+	pg := page{
+		Name:   name,
+		Title:  title,
+		Data:   data,
+		Notice: c.notice(),
+		Token:  once.NewToken(),
+		SignIn: c.address("/-/login", nil),
+		Who: viewer{
+			Name:     c.who.Name,
+			Role:     c.who.Role,
+			SignedIn: c.signedIn(),
+			Creates:  c.who.MayCreate(),
+			SeesAll:  c.who.Need(store.RoleRead) == nil,
+			Admin:    c.who.NeedAdmin() == nil,
+		},
+	}
 	if c.r.Method == http.MethodGet && c.r.URL.RawQuery != "" {
 		pg.SignIn = c.address("/-/login", url.Values{"next": {c.r.URL.RequestURI()}})
 	}

@@ -7,7 +7,7 @@ import (
 	"shorten/internal/transfer"
 )
 
-// What the page of an import holds at most.
+// These bound the rows that an import's page lists, and the bytes of its download.
 const (
 	shownRows       = 1000
 	largestDownload = 8 << 20
@@ -42,7 +42,8 @@ func (r *importResult) addToDownload(row api.RowProblem) {
 		r.LeftOut = []byte("\uFEFFline,code,reason\r\n") // Excel needs the mark to read UTF-8.
 	}
 	if len(r.LeftOut) < largestDownload {
-		r.LeftOut = transfer.AppendSheetRow(append(r.LeftOut, strconv.Itoa(row.Line)+","...), row.Code, row.Reason)
+		r.LeftOut = append(r.LeftOut, strconv.Itoa(row.Line)+","...)
+		r.LeftOut = transfer.AppendSheetRow(r.LeftOut, row.Code, row.Reason)
 		r.Downloadable++
 	}
 }

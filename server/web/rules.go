@@ -71,6 +71,8 @@ func rulesText(rules []store.Rule) string {
 	return string(text)
 }
 
+// asTicked returns names as a form's checkboxes would send them: in lower case, sorted and
+// distinct.
 func asTicked(names []string) []string {
 	ticked := strings.Fields(strings.ToLower(strings.Join(names, " ")))
 	slices.Sort(ticked)
@@ -119,6 +121,7 @@ func newRuleRow(number int, rule store.Rule) ruleRow {
 	}
 }
 
+// ticks returns a checkbox for each of names.
 func ticks(names, ticked []string) (all []choice) {
 	labels := map[string]string{"chromeos": "ChromeOS", "ios": "iOS", "macos": "macOS", "tv": "TV"}
 	for _, name := range names {

@@ -30,8 +30,8 @@ func (c *call) cookie(name string) string {
 	return cookie.Value
 }
 
-// setCookie clears the cookie if value is empty. It is Lax, so that the
-// bookmarklet arrives signed in; no GET changes anything.
+// setCookie sets a cookie, or clears it if value is empty. The cookie is SameSite=Lax, so
+// that the bookmarklet arrives signed in. That is safe because no GET changes anything.
 func (c *call) setCookie(name, value string, life time.Duration) {
 	domain := c.srv.Config().Domains[0]
 	cookie := &http.Cookie{
@@ -51,7 +51,8 @@ type signInForm struct {
 	TooLong bool // the draft cannot follow a sign-in link
 }
 
-// login spends no ticket, for chat programs fetch the links that they show.
+// login shows the sign-in page. It does not redeem a ticket, because chat programs fetch
+// the links that they show.
 func (c *call) login() error {
 	switch {
 	case c.query.Has("ticket"):

@@ -33,10 +33,12 @@ func (c *call) showSettings(values url.Values, problem error) error {
 }
 
 func (c *call) renderSettings(values url.Values, made api.Key, problem error) error {
-	base, key := c.srv.Config().Domains[0].BaseURL, "$SHORTEN_KEY"
+	base := c.srv.Config().Domains[0].BaseURL
+	key := "$SHORTEN_KEY"
 	curlCreates := c.who.MayCreate()
 	if made.Secret != "" {
-		key, curlCreates = made.Secret, made.Role != store.RoleRead
+		key = made.Secret
+		curlCreates = made.Role != store.RoleRead
 	}
 	request := shellQuote(base + "/api/v1/links")
 	if curlCreates {
@@ -45,9 +47,12 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 	// A browser decodes a javascript: URL before it runs it.
 	form := strings.ReplaceAll(strconv.Quote(base+"/-/new?url="), "%", "%25")
 	view := settingsView{
-		form: c.form(values, problem, "name", "role", "yourls"), NewKey: made, HasBackup: c.srv.CanBackUp(), Version: c.srv.Config().Version,
-		Roles: choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
-		Curl:  `curl -H "Authorization: Bearer ` + key + `" ` + request,
+		form:      c.form(values, problem, "name", "role", "yourls"),
+		NewKey:    made,
+		HasBackup: c.srv.CanBackUp(),
+		Version:   c.srv.Config().Version,
+		Roles:     choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
+		Curl:      `curl -H "Authorization: Bearer ` + key + `" ` + request,
 		Bookmarklet: template.URL("javascript:void(window.open(" + form +
 			"+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title),'_blank','noopener'))"),
 	}

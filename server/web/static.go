@@ -24,7 +24,7 @@ type asset struct {
 }
 
 func loadAssets() map[string]asset {
-	// The system's own table differs from machine to machine.
+	// The table behind mime.TypeByExtension differs from machine to machine.
 	mediaTypes := map[string]string{
 		".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8",
 		".png": "image/png", ".svg": "image/svg+xml", ".webmanifest": "application/manifest+json",

@@ -25,8 +25,8 @@ type formRoute struct {
 // An outcome is what a form has done, as far as its answer needs to know.
 type outcome struct {
 	Location string   `json:",omitempty"`
-	Session  string   `json:",omitempty"` // that was started
-	Key      *api.Key `json:",omitempty"` // that was made
+	Session  string   `json:",omitempty"` // the session that it started
+	Key      *api.Key `json:",omitempty"` // the key that it made
 }
 
 func newFormGuard(srv *server.Server, senders string) *once.Guard[outcome] {
@@ -62,7 +62,8 @@ func (f formRoute) answer(c *call) error {
 	return c.sendOn(http.StatusSeeOther, result.Location)
 }
 
-// doOnce returns the first outcome if the same showing of a form has just been sent with the same values.
+// doOnce runs a form's action. If the same copy of the form has just been sent with the
+// same values, it returns that first outcome instead.
 func (c *call) doOnce(guard *once.Guard[outcome], values url.Values, do func(*call, url.Values) (outcome, error)) (outcome, error) {
 	key := once.NewKey(values.Get(once.Field), c.r.URL.RequestURI(), values.Encode())
 	return guard.Do(c.r.Context(), key, func(ctx context.Context) (outcome, error) {

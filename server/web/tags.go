@@ -23,6 +23,6 @@ func (c *call) tagsInUse() error {
 	}
 	c.w.Header().Set("Content-Type", "application/json")
 	c.w.Header().Set("X-Content-Type-Options", "nosniff")
-	_ = json.NewEncoder(c.w).Encode(names) // The browser has left.
+	_ = json.NewEncoder(c.w).Encode(names) // An error means that the browser has left.
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 // An undoView says what Undo would do, before it is pressed.
 type undoView struct {
 	Fields    []api.Difference
-	LostCodes string // that would stop working
+	LostCodes string // the codes that would stop working
 }
 
 // nextUndo returns nil if there is nothing that the user could undo.
@@ -34,6 +34,8 @@ func (c *call) nextUndo(link api.Link) (*undoView, error) {
 		}
 		remaining = after.Aliases.Value
 	}
-	lost := without(slices.Concat([]string{link.Code}, link.Aliases), slices.Concat([]string{next.Code}, remaining)...)
+	codesNow := slices.Concat([]string{link.Code}, link.Aliases)
+	codesAfter := slices.Concat([]string{next.Code}, remaining)
+	lost := without(codesNow, codesAfter...)
 	return &undoView{Fields: c.change(next).Fields, LostCodes: enumerate(asPaths(lost))}, nil
 }

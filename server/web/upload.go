@@ -56,7 +56,7 @@ func (c *call) readParts() (url.Values, io.Reader, error) {
 		switch part.FormName() {
 		case "file":
 			return values, lastPart{part, parts}, nil
-		case "kept_file": // by the page of a dry run
+		case "kept_file": // The page of a dry run sends the file back in this field.
 			return values, base64.NewDecoder(base64.RawURLEncoding, lastPart{part, parts}), nil
 		}
 		text, err := io.ReadAll(io.LimitReader(part, longestField+1))
@@ -68,7 +68,8 @@ func (c *call) readParts() (url.Values, io.Reader, error) {
 	return nil, nil, errMalformedForm
 }
 
-// lastPart fails if a field follows, which might have asked for a dry run.
+// A lastPart reads what must be the last part of a form. It fails if another field
+// follows, since that field might have asked for a dry run.
 type lastPart struct {
 	part  io.Reader
 	parts *multipart.Reader
@@ -77,7 +78,8 @@ type lastPart struct {
 func (l lastPart) Read(b []byte) (int, error) {
 	n, err := l.part.Read(b)
 	if err == io.EOF {
-		if _, err = l.parts.NextPart(); err == nil {
+		_, err = l.parts.NextPart()
+		if err == nil {
 			err = errMalformedForm
 		}
 	}
@@ -85,11 +87,17 @@ func (l lastPart) Read(b []byte) (int, error) {
 }
 
 func importOptions(values url.Values) (o service.ImportOptions, err error) {
-	o.DryRun, o.DateOrder, o.Encoding = values.Get("dry_run") != "", values.Get("date_order"), values.Get("encoding")
+	o.DryRun = values.Get("dry_run") != ""
+	o.DateOrder = values.Get("date_order")
+	o.Encoding = values.Get("encoding")
 	for line := range strings.Lines(values.Get("column")) {
-		if line = strings.TrimSpace(line); line != "" && err == nil {
-			err = o.MapColumn(line)
+		line = strings.TrimSpace(line)
+		if line == "" {
+			continue
+		}
+		if err := o.MapColumn(line); err != nil {
+			return o, err
 		}
 	}
-	return o, err
+	return o, nil
 }

@@ -10,7 +10,7 @@ import (
 	"shorten/server"
 )
 
-// An explanation is a problem as a page has it.
+// An explanation is a problem in the form that a page shows.
 type explanation struct {
 	Status                int
 	Icon, Heading, Detail string
@@ -34,25 +34,28 @@ func explain(p *api.Problem) explanation {
 // Problem tells a visitor why a link leads nowhere.
 func (p *Pages) Problem(w http.ResponseWriter, _ *http.Request, problem *api.Problem) {
 	f, err := p.problemFrame(problem.Status)
-	p.sendHTML(w, problem.Status, page{Visitor: true}, f.before+template.HTMLEscapeString(sentence(problem.Detail))+f.after, err)
+	html := f.before + template.HTMLEscapeString(sentence(problem.Detail)) + f.after
+	p.sendHTML(w, problem.Status, page{Visitor: true}, html, err)
 }
 
-// A frame is a problem's page around its detail.
+// A frame is the HTML of a problem's page before and after its detail.
 type frame struct{ before, after string }
 
 // problemFrame renders each status once, so that a flood of misses costs little.
-func (p *Pages) problemFrame(status int) (f frame, err error) {
+func (p *Pages) problemFrame(status int) (frame, error) {
 	if known, ok := p.frames.Load(status); ok {
 		return known.(frame), nil
 	}
 	const gap = "DETAIL"
 	e := explain(&api.Problem{Status: status, Detail: gap})
 	html, err := p.html("problem.html", page{Name: "problem", Title: e.Heading, Visitor: true, Data: e})
-	if f.before, f.after, _ = strings.Cut(html, "<p>"+gap); err == nil {
-		f.before += "<p>"
-		p.frames.Store(status, f)
+	if err != nil {
+		return frame{}, err
 	}
-	return f, err
+	before, after, _ := strings.Cut(html, "<p>"+gap)
+	f := frame{before + "<p>", after}
+	p.frames.Store(status, f)
+	return f, nil
 }
 
 // Gate asks a visitor for a password, or whether to use up a click.
@@ -65,7 +68,8 @@ func (p *Pages) Gate(w http.ResponseWriter, r *http.Request, gate server.Gate) {
 		title = "This link opens only once"
 	}
 	// A browser does not fetch the answer to a POST again, so Back needs a copy of it.
-	p.send(w, gate.Status(), page{Name: "gate", Title: title, Visitor: true, Revisited: r.Method == http.MethodPost, Token: once.NewToken(), Data: gate})
+	revisited := r.Method == http.MethodPost
+	p.send(w, gate.Status(), page{Name: "gate", Title: title, Visitor: true, Revisited: revisited, Token: once.NewToken(), Data: gate})
 }
 
 // Preview shows a visitor where a link leads.

@@ -1,5 +1,5 @@
-// Package web is the pages that browsers are shown. They are rendered here and
-// work with no script; all they do goes through the operations of package server.
+// Package web serves the pages that browsers are shown. They are rendered on the server
+// and work with no script. All that they do goes through package service.
 package web
 
 import (
@@ -27,14 +27,16 @@ type Pages struct {
 	// Many servers only redirect, so these wait for their first use.
 	templates func() *template.Template
 	assets    func() map[string]asset
-	frames    sync.Map // by status
+	frames    sync.Map // holds a frame for each status
 }
 
 // New returns the pages of a server.
 func New(srv *server.Server) *Pages {
 	domains := srv.Config().Domains
 	p := &Pages{srv: srv, prefix: domains[0].Path(), assets: sync.OnceValue(loadAssets)}
-	p.memberForms, p.guestForms, p.imports = newFormGuard(srv, "members"), newFormGuard(srv, "guests"), newImportGuard(srv)
+	p.memberForms = newFormGuard(srv, "members")
+	p.guestForms = newFormGuard(srv, "guests")
+	p.imports = newImportGuard(srv)
 	p.templates = sync.OnceValue(p.parseTemplates)
 	for _, d := range domains {
 		if d.Served {

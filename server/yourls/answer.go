@@ -33,7 +33,8 @@ type answer struct {
 	simple  string
 }
 
-// An object keeps the order of its members, which is all that ranks link_1 to link_10.
+// An object is a JSON or XML object that keeps the order of its members. Clients rely on
+// that order for the ranking of link_1 to link_10.
 type object []member
 
 type member struct {
@@ -55,7 +56,8 @@ func (o object) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = append(append(text, `"`+m.name+`":`...), value...)
+		text = append(text, `"`+m.name+`":`...)
+		text = append(text, value...)
 	}
 	return append(text, '}'), nil
 }
@@ -74,7 +76,8 @@ func (o object) MarshalXML(e *xml.Encoder, start xml.StartElement) error {
 
 func element(name string) xml.StartElement { return xml.StartElement{Name: xml.Name{Local: name}} }
 
-// send ignores errors, which mean that the client has left.
+// send writes the answer in a format. It ignores errors, which mean that the client has
+// left.
 func (a answer) send(w http.ResponseWriter, status int, f format) {
 	begin := func(mediaType string) {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")

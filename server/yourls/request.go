@@ -20,10 +20,10 @@ import (
 func readParameters(w http.ResponseWriter, r *http.Request) (url.Values, error) {
 	values := url.Values{}
 	err := cmp.Or(addForm(values, r.URL.RawQuery), addBody(values, w, r))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
-		if _, worded := errors.AsType[*api.Problem](err); !worded {
-			err = api.Problemf(http.StatusBadRequest, "the query or form is cut short, or has a %% that starts no escape")
-		}
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	_, isProblem := errors.AsType[*api.Problem](err)
+	if err != nil && !tooLarge && !isProblem {
+		err = api.Problemf(http.StatusBadRequest, "the query or form is cut short, or has a %% that starts no escape")
 	}
 	for name, list := range values {
 		if len(slices.Compact(slices.Clone(list))) > 1 || !utf8.ValidString(list[0]) {

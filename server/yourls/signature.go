@@ -22,7 +22,8 @@ import (
 // signatureLife is how far a timestamp may lie from now, either way. It is YOURLS's default.
 const signatureLife = 12 * time.Hour
 
-// identify wants a key even from this machine, since any page can make a browser send a GET.
+// identify checks a request's key or timed signature. One is needed even from this
+// machine, since any page can make a browser send a GET.
 func (t translator) identify(r *http.Request, values url.Values) (service.Caller, error) {
 	switch {
 	case values.Get("signature") == "":

@@ -1,4 +1,5 @@
-// Package yourls translates YOURLS's yourls-api.php into the server's operations.
+// Package yourls serves YOURLS's yourls-api.php by translating it into the operations of
+// package service.
 package yourls
 
 import (
@@ -23,6 +24,7 @@ const (
 
 type translator struct{ srv *server.Server }
 
+// An action is one value of the parameter "action", with the parameters that it takes.
 type action struct {
 	run        func(context.Context, service.Caller, url.Values) (answer, error)
 	parameters []string
