@@ -42,20 +42,26 @@ func (b *bench) creates() {
 // commands times what a person waits for, with a server and without.
 func (b *bench) commands() {
 	d := b.plainDataset(b.links)
-	code, n := d.codes[len(d.codes)/2], 0
+	code := d.codes[len(d.codes)/2]
+	n := 0 // replaces the # in a command, so that each run differs
 	timeAll := func() (times []time.Duration, names []string) {
 		for _, args := range []string{
 			"add https://example.org/#", "add --slug slug# https://example.org/", "ls", "ls nothing", "ls --sort clicks", "ls --sort url",
 			"show CODE", "edit CODE --title t#", "undo CODE", "stats CODE", "stats", "qr CODE", "key ls", "verify", "backup -",
 		} {
-			repeats := map[bool]int{true: 1, false: 5}[args == "verify" || args == "backup -"]
-			names, times = append(names, args), append(times, median(repeats, func() {
+			repeats := 5
+			if args == "verify" || args == "backup -" {
+				repeats = 1
+			}
+			took := median(repeats, func() {
 				n++
 				line := strings.NewReplacer("CODE", code, "#", fmt.Sprint(n)).Replace(args)
 				cmd := exec.Command(b.program, append([]string{"--db", d.db}, strings.Fields(line)...)...)
 				cmd.Stdout = io.Discard
 				run(cmd)
-			}))
+			})
+			names = append(names, args)
+			times = append(times, took)
 		}
 		return times, names
 	}

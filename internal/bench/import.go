@@ -60,19 +60,24 @@ func withPeakMemory(cmd *exec.Cmd) (time.Duration, int64) {
 	return took, p.peak.Load()
 }
 
-// barePuts keys the rows by code. In larger transactions bbolt is slower, since
-// it splits its nodes only when it commits.
+// barePuts is the baseline of an import: it puts the rows straight into bbolt, keyed by
+// code. Larger transactions would be slower, since bbolt splits its nodes only when it
+// commits.
 func barePuts(sheet, path string) {
 	const transactionRows = 50_000
 	os.Remove(path)
-	db, file := must(bolt.Open(path, 0o600, &bolt.Options{FreelistType: bolt.FreelistMapType})), must(os.Open(sheet))
+	db := must(bolt.Open(path, 0o600, &bolt.Options{FreelistType: bolt.FreelistMapType}))
+	file := must(os.Open(sheet))
 	defer db.Close()
 	defer file.Close()
-	for lines, more := bufio.NewScanner(file), true; more; {
+	lines := bufio.NewScanner(file)
+	more := true
+	for more {
 		check(db.Update(func(tx *bolt.Tx) error {
 			links := must(tx.CreateBucketIfNotExists([]byte("links")))
 			for range transactionRows {
-				if more = lines.Scan(); !more {
+				more = lines.Scan()
+				if !more {
 					break
 				}
 				code, rest, _ := strings.Cut(lines.Text(), ",")

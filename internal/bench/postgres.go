@@ -11,7 +11,8 @@ import (
 	"shorten/store/postgres/pgtest"
 )
 
-// postgres leaves the database unpinned, so it shares both cores.
+// postgres measures a node on PostgreSQL. The database is not pinned to a core, so it
+// shares both.
 func (b *bench) postgres() {
 	database := must(pgtest.Start("shared_buffers=1GB", "max_wal_size=4GB"))
 	defer func() {
@@ -35,7 +36,7 @@ func (b *bench) postgres() {
 		times = append(times, fmt.Sprintf("%.40s %.0f", path, timePage(path).Seconds()*1000))
 	}
 	report("pages, in ms", "%s", strings.Join(times, ", "))
-	// Creates go next, before there are clicks for the database to fold.
+	// Creates go next, before there are clicks for the database to compact.
 	b.duel("creates, to one INSERT each", node, b.baseline("postgres", empty+"&pool_max_conns=32"), newLinks(64), b.rounds)
 	b.duel("the same, with links and URL index", node, b.baseline("postgres", filled+"&pool_max_conns=32"), newLinks(64), b.rounds)
 	check(pgtest.Exec(address, "VACUUM ANALYZE"))

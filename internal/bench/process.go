@@ -28,7 +28,8 @@ func pinned(core, program string, args ...string) *exec.Cmd {
 
 func run(cmd *exec.Cmd) string {
 	var stdout, stderr bytes.Buffer
-	if cmd.Stderr = &stderr; cmd.Stdout == nil {
+	cmd.Stderr = &stderr
+	if cmd.Stdout == nil {
 		cmd.Stdout = &stdout
 	}
 	if err := cmd.Run(); err != nil {
@@ -82,7 +83,7 @@ func (b *bench) serve(db string, flags ...string) *process {
 	return b.launch(pinned(serverCore, b.program, append([]string{"serve", "--db", db, "--listen", address}, flags...)...), address)
 }
 
-// serveWithKey also waits until the server answers.
+// serveWithKey starts a server that has an admin key, and waits until it is ready.
 func (b *bench) serveWithKey(db string, flags ...string) *process {
 	name := fmt.Sprint("bench", time.Now().UnixNano())
 	key := strings.TrimSpace(run(exec.Command(b.program, "--db", db, "key", "add", name, "--role", "admin")))
@@ -112,7 +113,8 @@ func (b *bench) stopAll() {
 	b.running = nil
 }
 
-// privateMemory leaves out the mapped file, which is the system's cache.
+// privateMemory returns the bytes of a process's anonymous memory. That leaves out the
+// mapped data file, which is the system's cache.
 func privateMemory(pid int) int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, after, _ := strings.Cut(string(status), "RssAnon:")
@@ -143,7 +145,8 @@ func (p *process) stat(field int) int {
 }
 
 func (p *process) processorTime() time.Duration {
-	return time.Duration(p.stat(14)+p.stat(15)) * 10 * time.Millisecond
+	const userTime, systemTime, tick = 14, 15, 10 * time.Millisecond
+	return time.Duration(p.stat(userTime)+p.stat(systemTime)) * tick
 }
 
 // diskFaults counts the times that a mapped page was not in the system's cache.

@@ -35,9 +35,12 @@ func (b *bench) redirects() {
 		peak = max(peak, ours.peak.Load())
 		// Each load pays for its own clicks, and for no other's.
 		withStore(d.db, func(st *store.Store, file *bolt.File) {
-			folded := 0
-			check(file.EachRollup(func(uint64, store.Day, []byte) error { folded++; return nil }))
-			report("", "%d tallies were folded within it", folded)
+			rollups := 0
+			check(file.EachRollup(func(uint64, store.Day, []byte) error {
+				rollups++
+				return nil
+			}))
+			report("", "%d rollups were written within it", rollups)
 		})
 		d = b.plainDataset(b.links)
 	}

@@ -20,7 +20,7 @@ import (
 // The planned load, in requests a second.
 const plannedVisits, plannedCreates = 20_000, 1000
 
-// arrivals is what came of a load at a fixed rate.
+// arrivals is the result of a load at a fixed rate.
 type arrivals struct {
 	latencies []time.Duration // from when each request was due
 	errors    int
@@ -52,7 +52,8 @@ func arrive(p *process, l load, perSecond int, length time.Duration) (result arr
 			for r := range queue {
 				ok := exchange(conn, answers, r.text)
 				mu.Lock()
-				if result.latencies = append(result.latencies, time.Since(r.due)); !ok {
+				result.latencies = append(result.latencies, time.Since(r.due))
+				if !ok {
 					result.errors++
 				}
 				mu.Unlock()
@@ -87,7 +88,8 @@ func (b *bench) soakFile() {
 	b.plannedLoad(b.serveWithKey(d.db), uniform(d.codes), "/api/v1/backup", "/api/v1/links?q=unicorn")
 }
 
-// plannedLoad holds the planned load, while it gets some paths again and again.
+// plannedLoad sends the planned rates of visits and creates. Meanwhile it fetches each of
+// chores ten times.
 func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
 	pin := func(cores string) { run(exec.Command("taskset", "-a", "-c", "-p", cores, fmt.Sprint(os.Getpid()))) }
 	pin(loadCore)

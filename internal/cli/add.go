@@ -9,11 +9,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"shorten/internal/api"
 	"shorten/internal/target"
@@ -58,19 +55,9 @@ func (a *app) addCommand() *cobra.Command {
 	return cmd
 }
 
-// An input is a URL to shorten, or why no more will come.
-type input struct {
-	url  string
-	line int // of standard input; 0 for an argument
-	err  error
-}
-
-func (in input) blank() bool { return in.line > 0 && strings.TrimSpace(in.url) == "" }
-
 // add sends whatever has been read while the last batch was under way, so that
 // a file goes fast and a typed line is answered at once.
-func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, args []string) (err error) {
-	const batchBytes = 128 << 10 // It fits a stranger's limit too.
+func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, args []string) error {
 	shared, err := json.Marshal(fields)
 	if err != nil {
 		return err
@@ -78,52 +65,27 @@ func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, ar
 	tellTimes := a.timeTeller(&fields)
 	inputs := make(chan input, api.MaxBatch)
 	go a.readInputs(args, inputs)
+	var refused error // errReported, once a URL has been refused
 	for {
-		var batch []input
-		for size := 0; len(batch) == 0 || len(inputs) > 0 && len(batch) < api.MaxBatch && size < batchBytes; {
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case in, more := <-inputs:
-				if !more {
-					return err
-				}
-				batch, size = append(batch, in), size+len(in.url)+len(shared)
-			}
+		batch, err := nextBatch(ctx, inputs, len(shared))
+		if err != nil {
+			return err
+		}
+		if len(batch) == 0 {
+			return refused
 		}
 		readErr := batch[len(batch)-1].err
 		if readErr != nil {
 			batch = batch[:len(batch)-1]
 		}
-		if failure := a.addBatch(ctx, client, fields, batch, tellTimes); errors.Is(failure, errReported) {
-			err = failure
-		} else if failure != nil {
-			return failure
+		err = a.addBatch(ctx, client, fields, batch, tellTimes)
+		if errors.Is(err, errReported) {
+			refused = err
+		} else if err != nil {
+			return err
 		}
 		if readErr != nil {
 			return readErr
-		}
-	}
-}
-
-func (a *app) readInputs(args []string, inputs chan<- input) {
-	defer close(inputs)
-	for _, arg := range args {
-		if arg != "-" {
-			inputs <- input{url: arg}
-			continue
-		}
-		lines := bufio.NewScanner(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)))
-		line := 1
-		for ; lines.Scan(); line++ {
-			inputs <- input{url: lines.Text(), line: line}
-		}
-		if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
-			inputs <- input{err: fmt.Errorf("line %d is longer than any URL may be; the rest was not read", line)}
-			return
-		} else if err != nil {
-			inputs <- input{err: err}
-			return
 		}
 	}
 }
@@ -163,6 +125,8 @@ func (a *app) addBatch(ctx context.Context, client *api.Client, fields api.Field
 	return cmp.Or(out.Flush(), err)
 }
 
+// create sends the inputs that are not blank as one batch, and returns an outcome for
+// each.
 func create(ctx context.Context, client *api.Client, fields api.Fields, inputs []input) ([]api.Outcome, error) {
 	var batch api.Batch
 	for _, in := range slices.DeleteFunc(slices.Clone(inputs), input.blank) {

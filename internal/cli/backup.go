@@ -21,10 +21,12 @@ func (a *app) backupCommand() *cobra.Command {
 		Example: "  shorten backup shorten-$(date +%F).db",
 		Args:    takes(1, 1),
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-			request, path := api.Request{Method: http.MethodGet, Path: "/backup"}, args[0]
-			if path == "-" && terminalWidth(a.stdout) > 0 {
-				return errors.New("a backup is not for the terminal; name a file")
-			} else if path == "-" {
+			request := api.Request{Method: http.MethodGet, Path: "/backup"}
+			path := args[0]
+			if path == "-" {
+				if terminalWidth(a.stdout) > 0 {
+					return errors.New("a backup is not for the terminal; name a file")
+				}
 				return a.download(ctx, client, request)
 			}
 			if _, err := os.Lstat(path); err == nil {

@@ -38,13 +38,14 @@ link's tags and rules; --alias adds to its aliases, since those are in use.`,
 		if err := client.Do(ctx, patch, &link); err != nil {
 			return err
 		}
-		a.timeTeller(&fields)(&link)
+		tellTimes := a.timeTeller(&fields)
+		tellTimes(&link)
 		return a.result(link, linkLine(&link))
 	})
 	return cmd
 }
 
-// linkLine says what became of a link.
+// linkLine describes a link in one line, with its state unless it is active.
 func linkLine(link *api.Link) string {
 	return link.ShortURL + textIf(link.URL != "", " → "+link.URL) + textIf(link.State != "active", " ("+string(link.State)+")")
 }

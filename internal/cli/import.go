@@ -79,11 +79,13 @@ func asFlag(option, value string) string {
 	return "use --" + strings.ReplaceAll(option, "_", "-") + " " + value
 }
 
+// followImport prints the reports of an import as they arrive, until the last.
 func (a *app) followImport(reports io.Reader) error {
 	const progressEvery = 2 * time.Second
 	problems, warnings := []api.RowProblem{}, []api.RowProblem{}
 	shown := time.Now()
-	for decoder := json.NewDecoder(reports); ; {
+	decoder := json.NewDecoder(reports)
+	for {
 		var report api.ImportReport
 		if err := decoder.Decode(&report); err != nil {
 			return fmt.Errorf("the import was interrupted; run it again to add the rest (%w)", err)
@@ -123,8 +125,11 @@ func (a *app) finishImport(report api.ImportReport) error {
 		verb = "would be added"
 	}
 	source := report.Format + textIf(report.Program != "", " from "+report.Program)
-	err := a.result(report, fmt.Sprintf("%s: %d %s, %d there already, %d failed%s", source, report.Created, verb,
-		report.Unchanged, report.Failed, textIf(report.Warned > 0, ", "+some(report.Warned, "warning"))))
+	summary := fmt.Sprintf("%s: %d %s, %d there already, %d failed", source, report.Created, verb, report.Unchanged, report.Failed)
+	if report.Warned > 0 {
+		summary += ", " + some(report.Warned, "warning")
+	}
+	err := a.result(report, summary)
 	switch {
 	case report.Error != "":
 		return errors.New("the rest of the file was not imported: " + report.Error)

@@ -27,7 +27,8 @@ func (a *app) lsCommand() *cobra.Command {
   shorten ls --state deleted`,
 		Annotations: map[string]string{feedsCommands: "yes"},
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-			if q.Search = strings.Join(args, " "); all {
+			q.Search = strings.Join(args, " ")
+			if all {
 				q.Limit = api.MaxLimit
 			}
 			return a.ls(ctx, client, q, all)
@@ -61,15 +62,17 @@ func (a *app) ls(ctx context.Context, client *api.Client, q api.LinkQuery, all b
 		if err != nil || page.Next == "" {
 			return err
 		}
-		if q.Cursor = page.Next; !all {
+		q.Cursor = page.Next
+		if !all {
 			a.note("There are more: use --all, --limit or a search.")
 			return nil
 		}
 	}
 }
 
-// linkTable names links by their short URLs, since two domains may share a code.
-// Unless more pages follow, it leaves out the columns that say nothing.
+// linkTable returns one page of links as a table, with a heading on the first page. It
+// names links by their short URLs, since two domains may share a code. If this is the only
+// page, it leaves out the empty columns.
 func linkTable(links []api.Link, first, last bool) table {
 	rows := make(table, len(links)+1)
 	for _, column := range []struct {
@@ -98,6 +101,7 @@ func linkTable(links []api.Link, first, last bool) table {
 	return rows
 }
 
+// readable returns a short URL with its percent-escapes decoded.
 func readable(shortURL string) string {
 	decoded, _ := url.PathUnescape(shortURL) // A slug holds nothing that must stay escaped.
 	return cmp.Or(decoded, shortURL)

@@ -14,7 +14,8 @@ import (
 	"golang.org/x/term"
 )
 
-// harmless spells out the characters with which stored text could steer a terminal.
+// harmless escapes the control and direction characters in text, so that stored text
+// cannot control a terminal.
 func harmless(text string) string {
 	var b strings.Builder
 	for _, r := range text {
@@ -33,7 +34,8 @@ func (a *app) warn(format string, args ...any) {
 	fmt.Fprintln(a.stderr, "shorten:", harmless(message))
 }
 
-// note tells a person what a script need not hear.
+// note writes a remark to standard error, where it does not disturb a script that reads
+// the output.
 func (a *app) note(format string, args ...any) {
 	fmt.Fprintln(a.stderr, harmless(fmt.Sprintf(format, args...)))
 }
@@ -44,7 +46,7 @@ func printJSON(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// result prints an answer of the API, or without --json a line about it.
+// result prints an answer of the API if --json is set, and otherwise the given line.
 func (a *app) result(answer any, line string) error {
 	if a.json {
 		return printJSON(a.stdout, answer)
@@ -53,7 +55,7 @@ func (a *app) result(answer any, line string) error {
 	return err
 }
 
-// terminalWidth is 0 for what is no terminal.
+// terminalWidth returns the number of columns, or 0 if w is not a terminal.
 func terminalWidth(w io.Writer) int {
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		width, _, _ := term.GetSize(int(file.Fd()))
@@ -62,7 +64,7 @@ func terminalWidth(w io.Writer) int {
 	return 0
 }
 
-// some counts things in words.
+// some returns a count with its noun, such as "1 link" or "2 links".
 func some(n int64, thing string) string { return fmt.Sprint(n, " ", thing, textIf(n != 1, "s")) }
 
 func textIf(condition bool, text string) string {

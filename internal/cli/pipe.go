@@ -18,10 +18,10 @@ func newPipeListener() *pipeListener {
 }
 
 func (l *pipeListener) dial(context.Context) (net.Conn, error) {
-	near, far := net.Pipe()
+	clientEnd, serverEnd := net.Pipe()
 	select {
-	case l.conns <- far:
-		return near, nil
+	case l.conns <- serverEnd:
+		return clientEnd, nil
 	case <-l.closed:
 		return nil, net.ErrClosed
 	}

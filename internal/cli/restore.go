@@ -28,7 +28,7 @@ name. Stop the server first. A PostgreSQL database must be empty.`,
 			case postgres.IsAddress(a.db):
 				done.Report, err = postgres.Restore(cmd.Context(), args[0], a.db, slog.New(slog.NewTextHandler(a.stderr, nil)))
 			case a.serverRuns(cmd.Context()):
-				// Its lock would not show if its file has vanished.
+				// The server is asked, because its lock cannot be seen if its file has been removed.
 				return fmt.Errorf("a server is using %s; stop the server first", a.db)
 			default:
 				done, err = bolt.Restore(args[0], a.db)

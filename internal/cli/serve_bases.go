@@ -20,7 +20,9 @@ func (f *serveFlags) bases(address string) (bases []*url.URL, err error) {
 	var hosts []string
 	for _, domain := range f.domains {
 		host := target.Host("https://" + strings.TrimSpace(domain))
-		if _, notIP := netip.ParseAddr(host); notIP == nil || strings.ContainsAny(domain, "/:*@?#") || !strings.Contains(host, ".") {
+		_, err := netip.ParseAddr(host)
+		isIP := err == nil
+		if isIP || strings.ContainsAny(domain, "/:*@?#") || !strings.Contains(host, ".") {
 			return nil, fmt.Errorf("--domain takes a host name such as s.example.com, not %q", domain)
 		}
 		hosts = append(hosts, host)
@@ -32,19 +34,23 @@ func (f *serveFlags) bases(address string) (bases []*url.URL, err error) {
 		}
 		bases = append(bases, base)
 	}
-	switch _, port, _ := net.SplitHostPort(address); {
+	_, port, _ := net.SplitHostPort(address)
+	isHTTPSOn := func(base *url.URL, host string) bool { return base.Scheme == "https" && base.Hostname() == host }
+	switch {
 	case len(bases) == 0 && len(hosts) == 0:
 		bases = []*url.URL{addressURL(address)}
 	case len(bases) == 0:
 		for _, host := range hosts {
 			bases = append(bases, &url.URL{Scheme: "https", Host: strings.TrimSuffix(host+":"+port, ":443")})
 		}
-	case len(hosts) > 0 && !slices.EqualFunc(bases, hosts, func(b *url.URL, host string) bool { return b.Scheme == "https" && b.Hostname() == host }):
+	case len(hosts) > 0 && !slices.EqualFunc(bases, hosts, isHTTPSOn):
 		return nil, errors.New("--base-url and --domain contradict each other; give one, or https URLs of the same hosts")
 	}
 	return bases, f.checkBases(bases)
 }
 
+// checkBases refuses base URLs that conflict with each other, or that would make a
+// redirect loop.
 func (f *serveFlags) checkBases(bases []*url.URL) error {
 	for i, base := range bases {
 		if base.Path != bases[0].Path {
@@ -82,7 +88,8 @@ func parseBase(text string) (*url.URL, error) {
 // addressURL returns the URL of a listening address.
 func addressURL(address string) *url.URL {
 	host, port, _ := net.SplitHostPort(address)
-	if ip, _ := netip.ParseAddr(host); host == "127.0.0.1" || host == "::1" || ip.IsUnspecified() {
+	ip, _ := netip.ParseAddr(host) // A name gives the zero address.
+	if host == "127.0.0.1" || host == "::1" || ip.IsUnspecified() {
 		host = "localhost"
 	}
 	return &url.URL{Scheme: "http", Host: strings.TrimSuffix(net.JoinHostPort(host, port), ":80")}

@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 )
 
-// An ownCertificate comes from files, which something else renews.
+// An ownCertificate is a certificate from the user's files. Another program renews them,
+// so read may be called again while the server runs.
 type ownCertificate struct {
 	certFile, keyFile string
 	current           atomic.Pointer[tls.Certificate]

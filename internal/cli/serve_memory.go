@@ -13,7 +13,7 @@ func paceCollector() (stop func()) {
 	const smallestHeap = 36 << 20
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	// It is never touched and so takes no memory, but the collector counts it.
+	// The ballast is never touched and so takes no memory, but the collector counts it.
 	ballast := make([]byte, smallestHeap-min(memory.HeapAlloc, smallestHeap))
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)

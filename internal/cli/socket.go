@@ -13,7 +13,7 @@ import (
 	"shorten/store/bolt"
 )
 
-// longestSocketPath is what every system allows.
+// longestSocketPath is a length of a socket's path that every system allows.
 const longestSocketPath = 100
 
 // socketPath returns where the server that holds a data file listens for commands.
@@ -56,9 +56,9 @@ func socketDialer(db string) func(context.Context) (net.Conn, error) {
 	}
 }
 
-// listenOnSocket is for the process that holds the data file, so any socket in
-// its place was left by a crash. The new one is made in a private folder, lest
-// anyone connect before its mode is set.
+// listenOnSocket opens the socket for commands. The caller holds the data file, so any
+// socket that is already there was left by a crash, and is replaced. The new socket is
+// made in a private folder, so that nobody can connect before its mode is set.
 func listenOnSocket(db string) (net.Listener, error) {
 	path := socketPath(db)
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type()&(fs.ModeSocket|fs.ModeIrregular) == 0 {
@@ -77,7 +77,8 @@ func listenOnSocket(db string) (net.Listener, error) {
 		return nil, err
 	}
 	l.SetUnlinkOnClose(false)
-	if err = errors.Join(os.Chmod(draft, 0o600), bolt.AdoptOwner(draft, db)); err == nil {
+	err = errors.Join(os.Chmod(draft, 0o600), bolt.AdoptOwner(draft, db))
+	if err == nil {
 		err = os.Rename(draft, path)
 	}
 	if err != nil {
@@ -86,6 +87,7 @@ func listenOnSocket(db string) (net.Listener, error) {
 	return socketListener{l, path}, nil
 }
 
+// A socketListener removes its socket's file when it is closed.
 type socketListener struct {
 	net.Listener
 	path string

@@ -14,15 +14,16 @@ import (
 	"shorten/store/postgres"
 )
 
-// interruptible returns a reader that ends with ctx, as one on a terminal does not.
+// interruptible returns a reader that fails when ctx ends. A plain read from a terminal
+// would go on waiting.
 func interruptible(ctx context.Context, r io.Reader) io.Reader {
-	near, far := io.Pipe()
-	context.AfterFunc(ctx, func() { far.CloseWithError(ctx.Err()) })
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
 	go func() {
-		_, err := io.Copy(far, r)
-		far.CloseWithError(err)
+		_, err := io.Copy(writer, r)
+		writer.CloseWithError(err)
 	}()
-	return near
+	return reader
 }
 
 func isPipe(stream any) bool {
@@ -34,24 +35,25 @@ func isPipe(stream any) bool {
 	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
-// untanglePipes keeps a command from holding the data file while it waits on a
-// pipe, at whose other end another command may wait for the file. The input is
-// then read beforehand, or the output written afterwards, by finish.
+// untanglePipes prevents a deadlock between two commands in one pipeline, where one holds
+// the data file and waits on the pipe while the other waits for the file. It buffers the
+// pipe in a temporary file. Input is read in full beforehand, and output is written
+// afterwards, by finish.
 func (a *app) untanglePipes(cmd *cobra.Command, args []string) (finish func() error, err error) {
 	ctx, stdin, stdout := cmd.Context(), a.stdin, a.stdout
 	reads := cmd.Annotations[setsDestinations] != "" && slices.Contains(args, "-")
 	if reads {
 		a.stdin = interruptible(ctx, stdin)
 	}
-	tangled := reads && isPipe(stdin) || cmd.Annotations[feedsCommands] != "" && isPipe(stdout)
-	if !tangled || a.server != "" || postgres.IsAddress(a.db) || a.serverRuns(ctx) {
+	mayDeadlock := reads && isPipe(stdin) || cmd.Annotations[feedsCommands] != "" && isPipe(stdout)
+	if !mayDeadlock || a.server != "" || postgres.IsAddress(a.db) || a.serverRuns(ctx) {
 		return func() error { return nil }, nil
 	}
 	spool, err := os.CreateTemp("", "shorten-*")
 	if err != nil {
 		return nil, err
 	}
-	os.Remove(spool.Name()) // Where the system allows, so that no signal leaves it behind.
+	os.Remove(spool.Name()) // Where the system allows this, no signal can leave the file behind.
 	whole := io.NewSectionReader(spool, 0, 1<<62)
 	discard := store.TempFile{File: spool}.Close
 	if !reads {

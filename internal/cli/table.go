@@ -18,7 +18,8 @@ func (t table) write(w io.Writer, width int) error {
 	var widths []int
 	for _, row := range t {
 		for i := range row {
-			if row[i] = harmless(row[i]); i == len(widths) {
+			row[i] = harmless(row[i])
+			if i == len(widths) {
 				widths = append(widths, 0)
 			}
 			widths[i] = max(widths[i], runewidth.StringWidth(row[i]))
@@ -28,15 +29,22 @@ func (t table) write(w io.Writer, width int) error {
 	for _, columnWidth := range widths {
 		total += columnWidth + gap
 	}
-	for ; width > 0 && total > width && len(widths) > 1 && slices.Max(widths[1:]) > narrowest; total-- {
-		widths[1+slices.Index(widths[1:], slices.Max(widths[1:]))]--
+	for width > 0 && total > width && len(widths) > 1 {
+		widest := 1 + slices.Index(widths[1:], slices.Max(widths[1:]))
+		if widths[widest] <= narrowest {
+			break
+		}
+		widths[widest]--
+		total--
 	}
 	var text strings.Builder
 	for _, row := range t {
 		var line string
 		for i, cell := range row {
-			// One long URL does not push every line of a pipe that far out.
-			line += runewidth.FillRight(runewidth.Truncate(cell, widths[i], "…"), min(widths[i], 200)) + strings.Repeat(" ", gap)
+			const widestPadding = 200 // One long URL must not make every line that long.
+			cell = runewidth.Truncate(cell, widths[i], "…")
+			line += runewidth.FillRight(cell, min(widths[i], widestPadding))
+			line += strings.Repeat(" ", gap)
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}

@@ -7,8 +7,9 @@ import (
 	"shorten/internal/api"
 )
 
-// timeTeller returns a function that says, for the first link that it is given,
-// when the times in fields fall. Whoever types 3m for three months then sees it.
+// timeTeller returns a function that prints when a link starts and ends, if fields set
+// those times. It prints only for the first link. A user who types 3m for three months
+// then sees that it means minutes.
 func (a *app) timeTeller(fields *api.Fields) func(*api.Link) {
 	told := false
 	return func(link *api.Link) {
@@ -27,7 +28,8 @@ func (a *app) timeTeller(fields *api.Fields) func(*api.Link) {
 
 func timeAndDistance(t time.Time) string {
 	const day = 24 * time.Hour
-	span, unit, name := time.Until(t), time.Second, "second"
+	span := time.Until(t)
+	unit, name := time.Second, "second"
 	switch length := span.Abs(); {
 	case length >= 2*day:
 		unit, name = day, "day"
@@ -36,7 +38,8 @@ func timeAndDistance(t time.Time) string {
 	case length >= time.Minute:
 		unit, name = time.Minute, "minute"
 	}
-	when, distance := t.Local().Format("2006-01-02 at 15:04 MST"), some(int64(span.Abs().Round(unit)/unit), name)
+	when := t.Local().Format("2006-01-02 at 15:04 MST")
+	distance := some(int64(span.Abs().Round(unit)/unit), name)
 	if span < 0 {
 		return fmt.Sprintf("%s, %s ago", when, distance)
 	}

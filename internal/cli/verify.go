@@ -15,7 +15,7 @@ import (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	sound := func(report store.Report, err error) error {
+	printReport := func(report store.Report, err error) error {
 		if err != nil {
 			return err
 		}
@@ -24,7 +24,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	throughServer := a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
 		var report store.Report
 		err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: "/verify"}, &report)
-		return sound(report, err)
+		return printReport(report, err)
 	})
 	return &cobra.Command{
 		Use:     "verify [FILE]",
@@ -38,8 +38,9 @@ func (a *app) verifyCommand() *cobra.Command {
 			// A file that no server holds is only read: it may be damaged, or a backup.
 			// A server is asked even if its file has vanished, since only it can tell.
 			if a.server == "" && !postgres.IsAddress(a.db) && !a.serverRuns(cmd.Context()) {
-				if report, err := bolt.VerifyFile(a.db); !errors.Is(err, bolt.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
-					return sound(report, err)
+				report, err := bolt.VerifyFile(a.db)
+				if !errors.Is(err, bolt.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
+					return printReport(report, err)
 				}
 			}
 			return throughServer(cmd, nil)
