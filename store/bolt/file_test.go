@@ -131,8 +131,8 @@ func TestInventedReferrersTakeBoundedRoom(t *testing.T) {
 	equal(t, []string{store.OtherReferrers, "real.example"}, []string{stats.Referrers[0].Name, stats.Referrers[1].Name})
 }
 
-// The sieve and the filter are only short cuts: whatever matches must pass them.
-func FuzzSieve(f *testing.F) {
+// The prefilter and the filter are only short cuts: whatever matches must pass them.
+func FuzzPrefilter(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "k")
 	f.Add("Äpfel", "x", "äPF")
 	f.Add("www.b", "x", "cher.example")
@@ -143,7 +143,7 @@ func FuzzSieve(f *testing.F) {
 		addGrams(filter, &l)
 		for _, q := range []store.Query{{Search: strings.ToLower(search)}, {Search: strings.ToLower(title)}, {Tags: l.Tags}} {
 			lacks := func(b gramBit) bool { return !b.isIn(filter) }
-			if s := newSieve(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(gramsOf(&q), lacks)) {
+			if s := newPrefilter(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(gramsOf(&q), lacks)) {
 				t.Fatalf("%+v misses %+v", q, l)
 			}
 		}

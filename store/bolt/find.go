@@ -21,11 +21,16 @@ func (v *view) load(id uint64, l *store.Link) error {
 	return l.ReadRecord(id, data)
 }
 
-// first sets l to the last of some links that is wanted, or fails with
-// ErrNotFound. wanted looks at l, which so stays off the heap.
+// first loads the links with some IDs into l, newest first, until wanted accepts
+// one. It fails with ErrNotFound if none is wanted. wanted takes no argument, since
+// passing l to it would move l to the heap.
 func (v *view) first(ids []uint64, l *store.Link, wanted func() bool) error {
 	for _, id := range slices.Backward(ids) {
-		if err := v.load(id, l); err == nil && wanted() || err != nil && !errors.Is(err, store.ErrNotFound) {
+		err := v.load(id, l)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		}
+		if err != nil || wanted() {
 			return err
 		}
 	}
@@ -58,17 +63,20 @@ func (f *File) find(domain store.DomainID, code string, l *store.Link) error {
 }
 
 func (f *File) findIndexed(k indexKey, l *store.Link, wanted func() bool) error {
-	for complete := f.recent.complete(); ; complete = true {
+	search := func() error {
 		recent := f.recent.matches(make([]uint64, 0, 4), k)
-		err := f.read(func(v *view) error { return v.first(v.storedMatches(recent, k), l, wanted) })
-		if complete || !errors.Is(err, store.ErrNotFound) {
+		return f.read(func(v *view) error { return v.first(v.storedMatches(recent, k), l, wanted) })
+	}
+	// Just after a crash the index is still being rebuilt. Only a miss has to wait for that.
+	if !f.recent.complete() {
+		if err := search(); !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		// Just after a crash, only a miss has to wait for the index.
 		if err := f.recent.ready(); err != nil {
 			return err
 		}
 	}
+	return search()
 }
 
 // Similar implements Engine.
@@ -76,7 +84,7 @@ func (f *File) Similar(_ context.Context, domain store.DomainID, code string) (l
 	if err := f.recent.ready(); err != nil {
 		return nil, err
 	}
-	k, folded := slugKey(code), store.Fold(code)
+	k := slugKey(code)
 	ids := f.recent.matches(nil, k)
 	err = f.read(func(v *view) error {
 		ids = v.storedMatches(ids, k)
@@ -86,7 +94,7 @@ func (f *File) Similar(_ context.Context, domain store.DomainID, code string) (l
 			if err := v.load(id, &l); err != nil && !errors.Is(err, store.ErrNotFound) {
 				return err
 			}
-			if l.Domain == domain && slices.ContainsFunc(l.Slugs(), func(slug string) bool { return store.Fold(slug) == folded }) {
+			if l.Domain == domain && l.HasSlugLike(code) {
 				links = append(links, l)
 			}
 		}

@@ -3,7 +3,6 @@ package bolt
 import (
 	"context"
 	"math"
-	"slices"
 
 	"shorten/store"
 )
@@ -15,23 +14,21 @@ const scanStep = 16 * blockLinks
 // A scan collects a page of links, going through them by ID.
 type scan struct {
 	store.Query
-	sieve     sieve
+	prefilter prefilter
 	grams     queryGrams
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
 	page      []store.Link // in the order by ID
 	size      int          // of page
-	leaders   *store.TopK  // in any other
+	top       *store.TopK  // in any other
 	link      store.Link
 	totals    totalsBlock
-	entries   []entry
-	touched   byte // keeps the reads in gather from being optimised away
 }
 
 // List implements Engine.
 func (f *File) List(ctx context.Context, q store.Query) ([]store.Link, error) {
-	s := &scan{Query: q, sieve: newSieve(&q), grams: newQueryGrams(q), leaders: store.NewTopK(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
+	s := &scan{Query: q, prefilter: newPrefilter(&q), grams: newQueryGrams(q), top: store.NewTopK(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
 	if !s.ascending {
 		s.next = math.MaxUint64
 	}
@@ -47,7 +44,7 @@ func (f *File) List(ctx context.Context, q store.Query) ([]store.Link, error) {
 		}
 	}
 	if !s.byID() {
-		s.page = s.leaders.Links()
+		s.page = s.top.Links()
 	}
 	if s.Sort == store.ByClicks {
 		return s.page, nil
@@ -83,6 +80,7 @@ func (s *scan) seek(v *view) (k, data []byte) {
 	return seekBefore(v.links, key(s.next+1))
 }
 
+// step goes through the next blocks within one transaction.
 func (s *scan) step(v *view) error {
 	var totals *totalsReader
 	if s.Sort == store.ByClicks {
@@ -91,7 +89,8 @@ func (s *scan) step(v *view) error {
 	grams := bucket(v.tx, bucketGrams)
 	for range scanStep / blockLinks {
 		k, data := s.seek(v)
-		if s.done = s.done || k == nil; s.done {
+		s.done = s.done || k == nil
+		if s.done {
 			return nil
 		}
 		first := number(k)
@@ -111,14 +110,15 @@ func (s *scan) step(v *view) error {
 				continue
 			}
 		}
-		if err := s.sift(s.gather(v, k, data)); err != nil {
+		if err := s.readBlock(v, k, data); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// behind finds the damaged key that would send the scan round in circles.
+// behind reports whether the scan has passed id already. Only a damaged key can be
+// there, and following it would never end.
 func (s *scan) behind(id uint64) bool { return id != s.next && id < s.next == s.ascending }
 
 func misplaced(id uint64) error { return store.Damagedf("link number %d is out of its place", id) }
@@ -130,45 +130,25 @@ func (s *scan) endOfBlock(id uint64) uint64 {
 	return id - id%blockLinks
 }
 
-type entry struct{ key, record []byte }
-
-// gather returns the next records. It reads a byte here and there in one tight
-// loop, so that the processor fetches them all at once and not one by one.
-func (s *scan) gather(v *view, k, data []byte) []entry {
-	s.entries = s.entries[:0]
-	for k != nil && len(s.entries) < blockLinks {
-		if s.entries = append(s.entries, entry{k, data}); s.ascending {
+// readBlock offers the scan the links of one block, from the one at the cursor on.
+func (s *scan) readBlock(v *view, k, data []byte) error {
+	block := number(k) / blockLinks
+	for k != nil && number(k)/blockLinks == block {
+		id := number(k)
+		if s.behind(id) {
+			return misplaced(id)
+		}
+		if s.prefilter.passes(data) && s.mayEnter(id, data) {
+			if err := s.consider(id, data); err != nil || s.done {
+				return err
+			}
+		}
+		s.pass(id)
+		if s.ascending {
 			k, data = v.links.Next()
 		} else {
 			k, data = v.links.Prev()
 		}
 	}
-	var touched byte
-	for _, e := range s.entries {
-		if n := len(e.record); n > 0 {
-			touched += e.record[0] + e.record[n/2]
-		}
-	}
-	s.touched = touched
-	return s.entries
-}
-
-func (s *scan) sift(entries []entry) error {
-	if s.Sort == store.ByClicks { // The totals at hand are those of one block.
-		block := number(entries[0].key) / blockLinks
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return number(e.key)/blockLinks != block })
-	}
-	for _, e := range entries {
-		if s.sieve.passes(e.record) && s.mayEnter(number(e.key), e.record) {
-			if err := s.consider(number(e.key), e.record); err != nil || s.done {
-				return err
-			}
-		}
-	}
-	last := number(entries[len(entries)-1].key)
-	if s.behind(last) {
-		return misplaced(last)
-	}
-	s.pass(last)
 	return nil
 }

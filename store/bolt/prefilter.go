@@ -14,9 +14,9 @@ import (
 	"shorten/store/internal/record"
 )
 
-// A sieve rules out most links that a query does not match, from the bytes of
+// A prefilter rules out most links that a query does not match, from the bytes of
 // their records and without decoding them. It never rules out a match.
-type sieve struct {
+type prefilter struct {
 	flags   byte     // that a record must have
 	owner   []byte   // that must follow them
 	needles []needle // that it must hold
@@ -41,8 +41,8 @@ const (
 	everyByte = 0x0101010101010101
 )
 
-func newSieve(q *store.Query) sieve {
-	s := sieve{flags: record.Bit(q.State == store.Deleted, record.FlagDeleted) | record.Bit(q.WantsGuarded(), record.FlagOptions) | record.Bit(q.Tagged || len(q.Tags) > 0, record.FlagLabels)}
+func newPrefilter(q *store.Query) prefilter {
+	s := prefilter{flags: record.Bit(q.State == store.Deleted, record.FlagDeleted) | record.Bit(q.WantsGuarded(), record.FlagOptions) | record.Bit(q.Tagged || len(q.Tags) > 0, record.FlagLabels)}
 	if q.Owner != nil {
 		s.owner = record.AppendNumbers(nil, int64(*q.Owner))
 	}
@@ -73,7 +73,7 @@ func newNeedle(run string) needle {
 	return n
 }
 
-func (s *sieve) passes(data []byte) bool {
+func (s *prefilter) passes(data []byte) bool {
 	if len(data) < 8 || len(data) > record.MaxSize {
 		return true // Decoding will report the damage.
 	}
@@ -96,7 +96,7 @@ func mayLowerToASCII(data []byte) bool {
 		data[0]&record.FlagLabels != 0 && record.LowersToASCII(unsafe.String(&data[0], len(data)))
 }
 
-func (s *sieve) holdsNeedles(data []byte) bool {
+func (s *prefilter) holdsNeedles(data []byte) bool {
 	if len(s.needles) == 0 {
 		return true
 	}

@@ -12,7 +12,7 @@ import (
 func (s *scan) blockMayRank(block uint64) bool {
 	for i := range uint64(blockLinks) {
 		// The scan runs in the order that breaks ties, so a tie never wins.
-		if (s.leaders.Bar == nil || s.totals[i].People != s.leaders.Bar.Number) && s.mayRank(block*blockLinks+i) {
+		if (s.top.Bar == nil || s.totals[i].People != s.top.Bar.Number) && s.mayRank(block*blockLinks+i) {
 			return true
 		}
 	}
@@ -20,7 +20,7 @@ func (s *scan) blockMayRank(block uint64) bool {
 }
 
 func (s *scan) mayRank(id uint64) bool {
-	return s.leaders.Admits(store.Position{Number: s.totals[id%blockLinks].People, ID: id})
+	return s.top.Admits(store.Position{Number: s.totals[id%blockLinks].People, ID: id})
 }
 
 // mayEnter rules out, without decoding them, most links that rank too low.
@@ -28,7 +28,7 @@ func (s *scan) mayEnter(id uint64, data []byte) bool {
 	if s.Sort == store.ByClicks {
 		return s.mayRank(id)
 	}
-	bar := s.leaders.Bar
+	bar := s.top.Bar
 	if bar == nil {
 		return true
 	}
@@ -55,8 +55,8 @@ func (s *scan) consider(id uint64, data []byte) error {
 	}
 	s.link.Total = s.totals[id%blockLinks]
 	if !s.byID() {
-		if p := s.link.Position(s.Sort); s.leaders.Admits(p) && s.Matches(&s.link) {
-			s.leaders.Offer(p, &s.link)
+		if p := s.link.Position(s.Sort); s.top.Admits(p) && s.Matches(&s.link) {
+			s.top.Offer(p, &s.link)
 		}
 	} else if s.Matches(&s.link) {
 		s.page = append(s.page, s.link)

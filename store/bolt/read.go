@@ -18,7 +18,7 @@ type view struct {
 	epoch  uint64
 }
 
-// keyOf spares an allocation. The key lasts until the next.
+// keyOf returns a link's key without an allocation. It is valid until the next call.
 func (v *view) keyOf(id uint64) []byte { return binary.BigEndian.AppendUint64(v.key[:0], id) }
 
 // readers lends out read transactions. Starting one costs more than a look-up,
@@ -86,8 +86,8 @@ func (r *readers) giveBack(v *view) {
 	}
 }
 
-// suspend ends the idle transactions and keeps none until resume, for a write
-// may have to wait for all of them, and makes them old.
+// suspend ends the idle transactions, and keeps none until resume. A write makes
+// them out of date, and may have to wait until all have ended.
 func (r *readers) suspend() {
 	for _, v := range r.nextEpoch(true) {
 		_ = v.tx.Rollback()
@@ -100,7 +100,10 @@ func (r *readers) nextEpoch(suspended bool) (idle []*view) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	idle, r.idle = r.idle, nil
-	r.suspended, r.epoch, r.stale, r.current = suspended, r.epoch+1, r.stale+r.current, 0
+	r.suspended = suspended
+	r.epoch++
+	r.stale += r.current
+	r.current = 0
 	return idle
 }
 

@@ -9,12 +9,12 @@ import (
 	"shorten/store/internal/record"
 )
 
-// checkShortCuts fails if the sieve or a filter rules out a link that matches.
+// checkShortCuts fails if the prefilter or a filter rules out a link that matches.
 func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
 	filter := make([]byte, gramsBytes+1)
 	addGrams(filter, &l)
-	sieve, grams := newSieve(&q), newQueryGrams(q)
-	if q.Matches(&l) && (!sieve.passes(l.AppendRecord(nil)) || !grams.mayBeIn(filter) || !grams.mayBeIn(format1Filter(l))) {
+	prefilter, grams := newPrefilter(&q), newQueryGrams(q)
+	if q.Matches(&l) && (!prefilter.passes(l.AppendRecord(nil)) || !grams.mayBeIn(filter) || !grams.mayBeIn(format1Filter(l))) {
 		t.Fatalf("%+v misses %+v", q, l)
 	}
 	return q.Matches(&l)
@@ -34,7 +34,7 @@ func format1Filter(links ...store.Link) []byte {
 
 const awkwardURL = "https://www.xn--bcher-kva.example/A[b]%20M%C3%BCnchen"
 
-// The sieve and the filter are only short cuts: whatever matches must pass them.
+// The prefilter and the filter are only short cuts: whatever matches must pass them.
 func FuzzSearch(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "x", "k")
 	f.Add("Äpfel", "x", "x", "äPF")
