@@ -23,6 +23,8 @@ type backoff struct {
 	Latest     []failedValidation // those of the last two attempts, oldest first
 }
 
+// A failedValidation is an authorization that the authority found invalid. Its URL
+// identifies it.
 type failedValidation struct {
 	URL  string
 	Time time.Time

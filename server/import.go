@@ -55,7 +55,8 @@ func importOptions(r *http.Request) (o service.ImportOptions, err error) {
 	if err != nil {
 		return o, err
 	}
-	o.DateOrder, o.Encoding = query.Get("date_order"), query.Get("encoding")
+	o.DateOrder = query.Get("date_order")
+	o.Encoding = query.Get("encoding")
 	for _, mapping := range query["column"] {
 		if err := o.MapColumn(mapping); err != nil {
 			return o, err

@@ -81,6 +81,7 @@ func (s *Server) HTTPServer(handler http.Handler) *http.Server {
 	}
 }
 
+// connKey is the context key of a request's connection.
 type connKey struct{}
 
 // connOf returns the connection of a request, if that came through a Listener.

@@ -18,6 +18,7 @@ func (h *Handler) logged(next http.HandlerFunc, w http.ResponseWriter, r *http.R
 		"status", recorder.status, "duration", time.Since(start))
 }
 
+// A statusRecorder remembers the status of a response, for the access log.
 type statusRecorder struct {
 	http.ResponseWriter
 	status int

@@ -44,7 +44,8 @@ func socketOwner(local, remote *net.TCPAddr) (user int, known bool) {
 	request.Cookie = ^uint64(0) // no cookie
 	binary.BigEndian.PutUint32(request.Ports[:], uint32(local.Port)<<16|uint32(remote.Port))
 	// The kernel takes IPv4 addresses in their IPv6 form too.
-	request.Local, request.Remote = [16]byte(local.IP.To16()), [16]byte(remote.IP.To16())
+	request.Local = [16]byte(local.IP.To16())
+	request.Remote = [16]byte(remote.IP.To16())
 	message, _ := binary.Append(nil, binary.NativeEndian, request)
 	if _, err := unix.Write(fd, message); err != nil {
 		return 0, false

@@ -14,6 +14,7 @@ type snapshot struct {
 	similar map[lookupKey][]Link
 }
 
+// A lookupKey is a code in a domain. For similar links, the code is case-folded.
 type lookupKey struct {
 	domain DomainID
 	code   string

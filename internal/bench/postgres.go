@@ -19,9 +19,11 @@ func (b *bench) postgres() {
 		b.stopAll()
 		check(database.Stop())
 	}()
-	d, address := b.plainDataset(b.links), must(database.NewDatabase())
+	d := b.plainDataset(b.links)
+	address := must(database.NewDatabase())
 	report("restore", "%.1f s", timed(func() { run(exec.Command(b.program, "--db", address, "restore", d.db)) }).Seconds())
-	empty, filled := must(database.NewDatabase()), must(database.NewDatabase())
+	empty := must(database.NewDatabase())
+	filled := must(database.NewDatabase())
 	check(pgtest.Exec(empty, insertTable))
 	check(pgtest.Exec(filled, fmt.Sprintf(`%s; INSERT INTO links (url) SELECT '%s' || n FROM generate_series(1, %d) n;
 		CREATE UNIQUE INDEX ON links (hashtextextended(url, 0))`, insertTable, destination(0), b.links)))
@@ -29,7 +31,8 @@ func (b *bench) postgres() {
 	check(pgtest.Exec(address, "VACUUM ANALYZE"))
 	check(pgtest.Exec(address, "CHECKPOINT")) // It then reuses its log's files, as a database in service does.
 
-	node, file := b.serveWithKey(address), b.serve(d.db)
+	node := b.serveWithKey(address)
+	file := b.serve(d.db)
 	timePage := b.signIn(node, address)
 	var times []string
 	for _, path := range append([]string{"/api/v1/links", "/-/links", "/-/links?q=unicorn"}, otherPages(d.codes[0], node.key)...) {

@@ -22,7 +22,8 @@ import (
 
 func (b *bench) redirects() {
 	d := b.plainDataset(b.links)
-	ours, bare := b.serve(d.db), b.baseline("redirect", destination(0))
+	ours := b.serve(d.db)
+	bare := b.baseline("redirect", destination(0))
 	ours.get("/-/ready")
 	time.Sleep(time.Second)
 	report("private memory, idle", "%s", megabytes(ours.memory()))
@@ -52,7 +53,8 @@ func (b *bench) redirects() {
 // kinds times the redirects that are not the usual one.
 func (b *bench) kinds() {
 	d := b.plainDataset(b.links)
-	ours, bare := b.serve(d.db), b.baseline("redirect", destination(0))
+	ours := b.serve(d.db)
+	bare := b.baseline("redirect", destination(0))
 	b.duel("one viral link", ours, bare, visits(uniform(d.codes[:1]), browserHeaders), b.rounds)
 	codes := uniform(d.codes)
 	b.duel("no headers but Host", ours, bare, visits(codes, ""), b.rounds)
@@ -63,7 +65,8 @@ func (b *bench) kinds() {
 	}
 	ours.end(syscall.SIGTERM)
 
-	certificate, address := b.certificate(), freeAddress()
+	certificate := b.certificate()
+	address := freeAddress()
 	ours = b.launch(pinned(serverCore, b.program, "serve", "--db", d.db, "--domain", "s.example.com",
 		"--https-listen", address, "--http-listen", freeAddress(), "--tls-cert", certificate, "--tls-key", certificate), address)
 	bareTLS := b.baseline("tls", certificate)
@@ -109,7 +112,8 @@ func (b *bench) guards() {
 	d := b.plainDataset(b.links)
 	copyFile(d.db, b.path("copy-unguarded.db"))
 	blocklist := writeLines(b.path("blocklist"), 100_000, func(n int) string { return fmt.Sprintf("0.0.0.0 bad%d.example.net", n) })
-	guarded, open := b.serve(d.db, "--blocklist", blocklist), b.serve(b.path("copy-unguarded.db"), "--trusted-proxy", "none")
+	guarded := b.serve(d.db, "--blocklist", blocklist)
+	open := b.serve(b.path("copy-unguarded.db"), "--trusted-proxy", "none")
 	// While someone is past the limit, every visit has to be looked up in it.
 	done := make(chan struct{})
 	defer close(done)
@@ -136,7 +140,8 @@ func guessForever(p *process, done <-chan struct{}) {
 
 // starts times the way from exec to the first redirect.
 func (b *bench) starts() {
-	small, large := b.plainDataset(1), b.plainDataset(b.links)
+	small := b.plainDataset(1)
+	large := b.plainDataset(b.links)
 	first := func(d dataset, end syscall.Signal, before func(*process)) time.Duration {
 		var times []time.Duration
 		for range 7 {

@@ -99,7 +99,8 @@ func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
 	tasks.Go(func() { visited = arrive(p, visits(codes, browserHeaders), plannedVisits, b.soak) })
 	tasks.Go(func() { created = arrive(p, newLinks(64), plannedCreates, b.soak) })
 	var memory []string
-	start, busy := time.Now(), p.processorTime()
+	start := time.Now()
+	busy := p.processorTime()
 	for i := range 10 {
 		time.Sleep(time.Until(start.Add(b.soak / 20 * time.Duration(2*i+1))))
 		memory = append(memory, fmt.Sprint(p.memory()/1e6))

@@ -56,8 +56,9 @@ func (a *app) readInputs(args []string, inputs chan<- input) {
 		}
 		lines := bufio.NewScanner(transform.NewReader(a.stdin, unicode.BOMOverride(transform.Nop)))
 		line := 1
-		for ; lines.Scan(); line++ {
+		for lines.Scan() {
 			inputs <- input{url: lines.Text(), line: line}
+			line++
 		}
 		err := lines.Err()
 		if errors.Is(err, bufio.ErrTooLong) {

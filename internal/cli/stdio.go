@@ -40,7 +40,9 @@ func isPipe(stream any) bool {
 // pipe in a temporary file. Input is read in full beforehand, and output is written
 // afterwards, by finish.
 func (a *app) untanglePipes(cmd *cobra.Command, args []string) (finish func() error, err error) {
-	ctx, stdin, stdout := cmd.Context(), a.stdin, a.stdout
+	ctx := cmd.Context()
+	stdin := a.stdin
+	stdout := a.stdout
 	reads := cmd.Annotations[setsDestinations] != "" && slices.Contains(args, "-")
 	if reads {
 		a.stdin = interruptible(ctx, stdin)

@@ -30,7 +30,8 @@ func timeAndDistance(t time.Time) string {
 	const day = 24 * time.Hour
 	span := time.Until(t)
 	unit, name := time.Second, "second"
-	switch length := span.Abs(); {
+	length := span.Abs()
+	switch {
 	case length >= 2*day:
 		unit, name = day, "day"
 	case length >= 2*time.Hour:
@@ -39,7 +40,7 @@ func timeAndDistance(t time.Time) string {
 		unit, name = time.Minute, "minute"
 	}
 	when := t.Local().Format("2006-01-02 at 15:04 MST")
-	distance := some(int64(span.Abs().Round(unit)/unit), name)
+	distance := some(int64(length.Round(unit)/unit), name)
 	if span < 0 {
 		return fmt.Sprintf("%s, %s ago", when, distance)
 	}

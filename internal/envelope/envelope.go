@@ -13,6 +13,7 @@ import (
 // A Key is the AES-256 key that encrypts and decrypts envelopes.
 type Key [32]byte
 
+// A content is what an envelope holds once it is decrypted.
 type content[T any] struct {
 	Value   T     `json:"v"`
 	Expires int64 `json:"e"` // in milliseconds of Unix time

@@ -29,6 +29,7 @@ type shortURL struct {
 	HasRedirectRules bool     `json:"hasRedirectRules"`
 }
 
+// meta holds the limits of a shortURL. A limit that is not set is null.
 type meta struct {
 	ValidSince *string `json:"validSince"`
 	ValidUntil *string `json:"validUntil"`

@@ -12,6 +12,8 @@ import (
 // allItems is the size of a page that holds everything.
 const allItems = -1
 
+// A page is the part of a list that a client asks for. Its number starts at 1, and its
+// size may be allItems.
 type page struct{ number, size int }
 
 func (p *parameters) page(size int) page {
@@ -54,7 +56,8 @@ func (t translator) listLinks(c *call) (any, error) {
 	q := linkOrder(c.query)
 	q.Search = c.query.text("searchTerm")
 	q.Keep = t.filter(c.query)
-	q.Skip, q.Limit = pg.skip(), pg.limit()
+	q.Skip = pg.skip()
+	q.Limit = pg.limit()
 	if err := c.query.done(); err != nil {
 		return nil, err
 	}
@@ -85,9 +88,13 @@ func linkOrder(p *parameters) (q service.SliceQuery) {
 func (t translator) filter(p *parameters) func(*store.Link) bool {
 	tags, allTags := tagSet(p, "tags")
 	excluded, allExcluded := tagSet(p, "excludeTags")
-	start, end, now := p.instant("startDate"), p.instant("endDate"), time.Now()
-	noUsedUp, noExpired := p.flag("excludeMaxVisitsReached"), p.flag("excludePastValidUntil")
-	author, host := p.text("apiKeyName"), t.domain(p)
+	start := p.instant("startDate")
+	end := p.instant("endDate")
+	now := time.Now()
+	noUsedUp := p.flag("excludeMaxVisitsReached")
+	noExpired := p.flag("excludePastValidUntil")
+	author := p.text("apiKeyName")
+	host := t.domain(p)
 	if len(tags)+len(excluded) == 0 && start.IsZero() && end.IsZero() && !noUsedUp && !noExpired && author+host == "" {
 		return nil
 	}

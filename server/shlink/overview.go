@@ -7,6 +7,7 @@ import (
 	"shorten/store"
 )
 
+// visits is a count of clicks in the form of Shlink's visitsSummary.
 type visits struct {
 	Total   int64 `json:"total"`
 	NonBots int64 `json:"nonBots"`

@@ -31,12 +31,14 @@ type redirectRule struct {
 	Conditions []condition `json:"conditions"`
 }
 
+// A condition is one test of a visitor. None of the types that we support has a MatchKey.
 type condition struct {
 	Type       string  `json:"type"`
 	MatchKey   *string `json:"matchKey"`
 	MatchValue string  `json:"matchValue"`
 }
 
+// A ruleList is the body in which a link's rules are read and written.
 type ruleList struct {
 	DefaultLongURL string         `json:"defaultLongUrl"`
 	RedirectRules  []redirectRule `json:"redirectRules"`
@@ -118,7 +120,8 @@ func expand(rule store.Rule) (combinations [][]condition, exact bool) {
 // its mobile takes in tablets.
 func theirDevices(ours []string) (theirs []string, exact bool) {
 	theirs = respell(ours, strings.ToLower)
-	hasPhones, hasTablets := slices.Contains(theirs, "mobile"), slices.Contains(theirs, "tablet")
+	hasPhones := slices.Contains(theirs, "mobile")
+	hasTablets := slices.Contains(theirs, "tablet")
 	if hasPhones {
 		theirs = slices.DeleteFunc(theirs, func(device string) bool { return device == "tablet" })
 	}

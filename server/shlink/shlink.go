@@ -17,6 +17,7 @@ import (
 // apiLevel is the release of Shlink whose API this follows. Clients choose their features by it.
 const apiLevel = "5.1.5"
 
+// A translator answers Shlink's routes with a server's operations.
 type translator struct{ srv *server.Server }
 
 // A call is a request with its query read and its key checked.
@@ -30,8 +31,10 @@ type call struct {
 // An endpoint returns what to answer, which is nil for no content.
 type endpoint func(*call) (any, error)
 
+// methods maps the HTTP methods of one route to their endpoints.
 type methods map[string]endpoint
 
+// An object is a JSON object.
 type object = map[string]any
 
 // plain is an answer that is sent as text.
@@ -49,7 +52,8 @@ func New(srv *server.Server) http.Handler {
 		"/short-urls": t.route(methods{get: t.listLinks, post: t.createLink}),
 		"/short-urls/{code...}": func(w http.ResponseWriter, r *http.Request) {
 			// A code may hold slashes, and clients do not escape them.
-			switch path := r.URL.EscapedPath(); {
+			path := r.URL.EscapedPath()
+			switch {
 			case !strings.Contains(r.PathValue("code"), "/"):
 				link(w, r)
 			case strings.HasSuffix(path, "/visits"):

@@ -71,7 +71,8 @@ func (t translator) renameTag(c *call) (any, error) {
 		}
 		return tag
 	}
-	from, to := name("oldName"), name("newName")
+	from := name("oldName")
+	to := name("newName")
 	if err := body.done(); err != nil {
 		return nil, err
 	}

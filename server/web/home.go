@@ -13,6 +13,7 @@ import (
 	"shorten/store"
 )
 
+// A homeView is the data of the page that makes a new link.
 type homeView struct {
 	Form   linkForm
 	Made   *madeView
@@ -31,6 +32,7 @@ type madeLink struct {
 
 const madeLife = 24 * time.Hour
 
+// A madeView is a new link as the page shows it, with its QR codes.
 type madeView struct {
 	madeLink
 	Page     string
@@ -96,7 +98,8 @@ func (c *call) made() *madeView {
 	if code, err := qr.New(made.ShortURL); err == nil {
 		png, _ := code.PNG() // The page does without an image that cannot be drawn.
 		svg, _ := code.SVG()
-		view.PNG, view.SVG = dataURL("image/png", png), dataURL("image/svg+xml", svg)
+		view.PNG = dataURL("image/png", png)
+		view.SVG = dataURL("image/svg+xml", svg)
 	}
 	return view
 }
@@ -110,7 +113,7 @@ func dataURL(mediaType string, content []byte) template.URL {
 
 func (c *call) showHome(values url.Values, problem error) error {
 	if !c.who.MayCreate() {
-		return c.who.NeedAdmin()
+		return c.who.NeedAdmin() // This is only for the refusal: an admin may always create.
 	}
 	view := homeView{Made: c.made()}
 	if view.Made != nil {

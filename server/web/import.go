@@ -14,6 +14,7 @@ import (
 	"shorten/server"
 )
 
+// An importView is the data of the import page: its form, and the result so far.
 type importView struct {
 	form
 	importResult

@@ -43,6 +43,7 @@ func without(list []string, items ...string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return unwanted[item] })
 }
 
+// A listView is the data of the page that lists links.
 type listView struct {
 	form
 	Search                string

@@ -29,7 +29,8 @@ func collectRules(values url.Values) {
 	var rules []store.Rule
 	for number := 1; number <= store.MaxRules+1 && values.Has(rulePrefix(number)+"action"); number++ {
 		rule, blank := readRule(values, rulePrefix(number))
-		switch pressed := values.Get(redraw); {
+		pressed := values.Get(redraw)
+		switch {
 		case blank || pressed == rulePrefix(number)+"remove":
 		case pressed == rulePrefix(number)+"up":
 			rules = slices.Insert(rules, max(len(rules)-1, 0), rule)
@@ -65,7 +66,8 @@ func rulesText(rules []store.Rule) string {
 	}
 	rules = slices.Clone(rules)
 	for i, rule := range rules {
-		rules[i].OS, rules[i].Device = asTicked(rule.OS), asTicked(rule.Device)
+		rules[i].OS = asTicked(rule.OS)
+		rules[i].Device = asTicked(rule.Device)
 	}
 	text, _ := json.Marshal(rules) // A rule holds only strings and a boolean.
 	return string(text)

@@ -10,6 +10,8 @@ import (
 	"shorten/store"
 )
 
+// A settingsView is the data of the settings page. NewKey is set only in the answer to the
+// form that made the key.
 type settingsView struct {
 	form
 	Keys        []keyRow

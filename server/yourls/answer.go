@@ -7,6 +7,7 @@ import (
 	"net/url"
 )
 
+// A format is one of the encodings in which YOURLS answers.
 type format int
 
 const (

@@ -22,6 +22,7 @@ const (
 	databaseLevel = "506"
 )
 
+// A translator answers YOURLS's actions with a server's operations.
 type translator struct{ srv *server.Server }
 
 // An action is one value of the parameter "action", with the parameters that it takes.
