@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"shorten/internal/worker"
 )
 
 // connectionMemory is what all connections may hold for clients with no key.
@@ -30,12 +32,12 @@ type ConnTable struct {
 	memory  atomic.Int64  // the sum of all conn.charged
 	freeing chan struct{} // held by the one reader that frees memory, while the others queue
 
-	mu       sync.Mutex // guards the rest
-	open     map[*conn]struct{}
-	sweeping bool
+	mu   sync.Mutex // guards open
+	open map[*conn]struct{}
 }
 
 // NewConnTable returns a table that fits within the process's limit of open files.
+// The caller runs its Jobs.
 func NewConnTable() *ConnTable {
 	return newConnTable(connLimits{
 		header: headerTimeout, transfer: transferTimeout, idle: idleTimeout, sweep: time.Second,
@@ -61,9 +63,6 @@ func (t *ConnTable) add(c *conn) {
 	t.mu.Lock()
 	t.open[c] = struct{}{}
 	excess := len(t.open) - t.limits.connections
-	if !t.sweeping {
-		t.scheduleSweep()
-	}
 	t.mu.Unlock()
 
 	if excess > 0 {
@@ -151,16 +150,13 @@ func (t *ConnTable) victims() []victim {
 	return victims
 }
 
-// scheduleSweep needs t.mu. Sweeps end with the last connection, so there is nothing to stop.
-func (t *ConnTable) scheduleSweep() {
-	t.sweeping = len(t.open) > 0
-	if t.sweeping {
-		time.AfterFunc(t.limits.sweep, t.sweep)
-	}
+// Jobs returns the table's background work, without which no connection times out.
+func (t *ConnTable) Jobs() []worker.Job {
+	return []worker.Job{{Name: "sweep connections", Every: t.limits.sweep, Run: t.sweep}}
 }
 
 // sweep closes the connections that have timed out.
-func (t *ConnTable) sweep() {
+func (t *ConnTable) sweep(context.Context) error {
 	now := t.now()
 	for _, c := range t.all() {
 		c.mu.Lock()
@@ -170,7 +166,5 @@ func (t *ConnTable) sweep() {
 			c.abort()
 		}
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.scheduleSweep()
+	return nil
 }

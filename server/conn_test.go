@@ -21,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"shorten/internal/testbed"
+	"shorten/internal/worker"
 )
 
 // ampleLimits are never reached. Each test lowers the one that it is about.
@@ -38,6 +39,9 @@ type testPort struct {
 
 func openPort(t *testing.T, limits connLimits, secure bool, handler http.HandlerFunc) testPort {
 	table := newConnTable(limits)
+	sweeper := worker.New(worker.Options{Log: slog.Default()})
+	sweeper.Start(t.Context(), table.Jobs()...)
+	t.Cleanup(sweeper.Stop)
 	l := must(table.Listen("127.0.0.1:0"))
 	s := (&Server{log: slog.New(slog.DiscardHandler), httpLog: rate.NewLimiter(1, 20)}).HTTPServer(handler)
 	if secure {

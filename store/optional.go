@@ -2,9 +2,22 @@ package store
 
 import (
 	"io"
+
+	"shorten/internal/worker"
 )
 
 // This file has what only some engines can do.
+
+// A Maintained is an Engine that has background work.
+type Maintained interface {
+	// Jobs describes that work, in the order to start it.
+	Jobs() []worker.Job
+}
+
+// A Cluster is an Engine that several nodes share. Its leases keep a job to one of them.
+type Cluster interface {
+	worker.Leases
+}
 
 // A Backuper is an Engine that makes and checks its own backups.
 type Backuper interface {

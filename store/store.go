@@ -5,7 +5,6 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
-	"sync"
 	"time"
 
 	"shorten/encode"
@@ -19,12 +18,9 @@ type Store struct {
 	keys     document[Keyring]
 	logins   document[[]Login]
 	settings document[Settings]
-
-	stop    context.CancelFunc
-	stopped sync.WaitGroup
 }
 
-// New returns a Store, which closes engine when it is closed.
+// New returns a Store, which closes engine when it is closed. The caller runs its Jobs.
 func New(engine Engine, log *slog.Logger) (*Store, error) {
 	codec, err := engine.Codes().Codec()
 	if err != nil {
@@ -34,16 +30,11 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	s.keys.bind(engine, "keys")
 	s.logins.bind(engine, "logins")
 	s.settings.bind(engine, "settings")
-	var ctx context.Context
-	ctx, s.stop = context.WithCancel(context.Background())
-	s.stopped.Go(func() { s.clicks.run(ctx) })
 	return s, nil
 }
 
 // Close stores the last clicks and closes the engine.
 func (s *Store) Close() error {
-	s.stop()
-	s.stopped.Wait()
 	return errors.Join(s.clicks.flush(context.Background()), s.Engine.Close())
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"shorten/internal/worker"
 	"shorten/store"
 	"shorten/store/bolt"
 )
@@ -70,7 +71,10 @@ func (b *bench) plainDataset(count int) dataset { return b.dataset("plain", coun
 func withStore(path string, use func(*store.Store, *bolt.File)) {
 	file := must(bolt.Open(path, slog.Default()))
 	st := must(store.New(file, slog.Default()))
+	jobs := worker.New(worker.Options{Log: slog.Default()})
+	jobs.Start(context.Background(), st.Jobs()...)
 	use(st, file)
+	jobs.Stop()
 	check(st.Close())
 }
 

@@ -99,7 +99,7 @@ func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Clie
 	if err != nil {
 		return nil, nil, err
 	}
-	srv, err := rememberedServer(ctx, st, log, marks[setsDestinations] != "")
+	srv, err := rememberedServer(ctx, st.Store, log, marks[setsDestinations] != "")
 	if err != nil {
 		return nil, nil, errors.Join(err, st.Close())
 	}

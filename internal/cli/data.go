@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"shorten/internal/worker"
 	"shorten/store"
 	"shorten/store/bolt"
 	"shorten/store/postgres"
@@ -22,13 +23,38 @@ type opening struct {
 	log    *slog.Logger
 }
 
-func (a *app) openStore(ctx context.Context, o opening) (*store.Store, error) {
+// A runningStore is a store and the one worker that does all of the process's
+// background work. The store's own jobs start first and stop last, since any
+// job that is started later may use the store.
+type runningStore struct {
+	*store.Store
+	worker *worker.Worker
+}
+
+// Close stops every job, and then closes the store.
+func (s *runningStore) Close() error {
+	s.worker.Stop()
+	return s.Store.Close()
+}
+
+// openStore opens the data and starts its jobs.
+func (a *app) openStore(ctx context.Context, o opening) (*runningStore, error) {
+	engine, err := a.openEngine(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	st, err := store.New(engine, o.log)
+	if err != nil {
+		return nil, err
+	}
+	w := worker.New(worker.Options{Log: o.log, Leases: st.Leases()})
+	w.Start(ctx, st.Jobs()...)
+	return &runningStore{Store: st, worker: w}, nil
+}
+
+func (a *app) openEngine(ctx context.Context, o opening) (store.Engine, error) {
 	if postgres.IsAddress(a.db) {
-		engine, err := postgres.Open(ctx, a.db, postgres.Options{Codes: o.codes, Serve: o.serve, Log: o.log})
-		if err != nil {
-			return nil, err
-		}
-		return store.New(engine, o.log)
+		return postgres.Open(ctx, a.db, postgres.Options{Codes: o.codes, Serve: o.serve, Log: o.log})
 	}
 	// The message leaves out what was given, which may hold a password.
 	if strings.Contains(a.db, "://") || strings.Contains(a.db, "host=") || strings.Contains(a.db, "dbname=") {
@@ -47,9 +73,5 @@ func (a *app) openStore(ctx context.Context, o opening) (*store.Store, error) {
 			return nil, err
 		}
 	}
-	file, err := bolt.Open(a.db, o.log)
-	if err != nil {
-		return nil, err
-	}
-	return store.New(file, o.log)
+	return bolt.Open(a.db, o.log)
 }

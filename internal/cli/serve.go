@@ -65,11 +65,11 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	if err := f.checkCodes(st.Codes()); err != nil {
 		return err
 	}
-	firstStart, err := remember(ctx, st, &config.Settings, bases)
+	firstStart, err := remember(ctx, st.Store, &config.Settings, bases)
 	if err != nil {
 		return err
 	}
-	srv, err := newServer(st, config)
+	srv, err := newServer(st.Store, config)
 	if err != nil {
 		return err
 	}
@@ -78,11 +78,13 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 			config.Log.Warn("commands will need --server, since their socket cannot be made", "error", err)
 		}
 	}
+	st.worker.Start(ctx, ports.table.Jobs()...)
+	st.worker.Start(ctx, srv.Jobs(service.JobOptions{BackupDir: f.backupDir})...)
 	return f.run(ctx, srv, ports, func() { a.greet(ctx, srv, ports.main.Addr(), firstStart) })
 }
 
 // openToServe waits a moment for a command that has the file, but not for a server.
-func (a *app) openToServe(ctx context.Context, o opening) (*store.Store, error) {
+func (a *app) openToServe(ctx context.Context, o opening) (*runningStore, error) {
 	for deadline := time.Now().Add(2 * time.Second); ; {
 		st, err := a.openStore(ctx, o)
 		if errors.Is(err, bolt.ErrLocked) && a.serverRuns(ctx) {

@@ -14,11 +14,12 @@ import (
 type ports struct {
 	main, plain *server.Listener
 	socket      net.Listener
+	table       *server.ConnTable // holds the connections of main and plain
 }
 
 func (f *serveFlags) openPorts() (p *ports, err error) {
-	p = new(ports)
 	table := server.NewConnTable()
+	p = &ports{table: table}
 	if len(f.domains) == 0 {
 		p.main, err = listen(table, "listen", f.listen)
 		return p, err

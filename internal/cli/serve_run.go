@@ -48,9 +48,6 @@ func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, star
 	for s, l := range servers {
 		tasks.Go(func() error { return serveOn(s, l) })
 	}
-	if f.backupDir != "" {
-		tasks.Go(func() error { srv.KeepBackups(ctx, f.backupDir); return nil })
-	}
 	started()
 	for ctx.Err() == nil {
 		select {

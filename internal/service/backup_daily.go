@@ -1,7 +1,6 @@
 package service
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -14,20 +13,7 @@ import (
 // keptBackups is how many daily backups stay.
 const keptBackups = 14
 
-// KeepBackups keeps a verified backup of each day in dir, until ctx ends.
-func (s *Service) KeepBackups(ctx context.Context, dir string) {
-	for {
-		if err := s.backUpDaily(dir, time.Now()); err != nil {
-			s.log.Error("the daily backup failed, and will be tried again in an hour", "error", err)
-		}
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
+// backUpDaily saves a verified backup in dir unless the day has one, and removes the oldest.
 func (s *Service) backUpDaily(dir string, now time.Time) error {
 	backups, err := s.store.Backups()
 	if err != nil {

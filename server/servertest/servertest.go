@@ -20,6 +20,7 @@ import (
 	"shorten/server"
 	"shorten/store"
 	"shorten/store/bolt"
+	"shorten/store/storetest"
 )
 
 // Options change a test server. The zero Options give the defaults of serve.
@@ -109,6 +110,7 @@ func openStore(t testing.TB, plain bool, log *slog.Logger) *store.Store {
 		_, err := bolt.VerifyFile(path)
 		must(t, err)
 	})
+	storetest.RunJobs(t, st)
 	return st
 }
 

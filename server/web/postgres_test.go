@@ -12,6 +12,7 @@ import (
 	"shorten/store"
 	"shorten/store/postgres"
 	"shorten/store/postgres/pgtest"
+	"shorten/store/storetest"
 )
 
 // postgresVariable holds the address of a database whose server the tests are to use.
@@ -50,5 +51,6 @@ func openNode(t *testing.T, database string) *store.Store {
 	st, err := store.New(engine, log)
 	must(t, err)
 	t.Cleanup(func() { must(t, st.Close()) })
+	storetest.RunJobs(t, st)
 	return st
 }

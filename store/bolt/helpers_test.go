@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"shorten/internal/worker"
 	"shorten/store"
 )
 
@@ -36,7 +37,13 @@ func newFile(dir string) string {
 // A site is a store on a data file.
 type site struct {
 	*store.Store
-	file *File
+	file   *File
+	worker *worker.Worker
+}
+
+func (s *site) Close() error {
+	s.worker.Stop()
+	return s.Store.Close()
 }
 
 func open(path string) (*site, error) {
@@ -46,7 +53,12 @@ func open(path string) (*site, error) {
 		return nil, err
 	}
 	st, err := store.New(file, log)
-	return &site{st, file}, err
+	if err != nil {
+		return nil, err
+	}
+	w := worker.New(worker.Options{Log: log})
+	w.Start(context.Background(), st.Jobs()...)
+	return &site{st, file, w}, nil
 }
 
 // add creates links, of which every other one has a slug.

@@ -83,7 +83,7 @@ func Open(path string, log *slog.Logger) (*File, error) {
 		}
 	}
 	f.ctx, f.stop = context.WithCancel(context.Background())
-	f.stopped.Go(func() { f.upkeep(f.ctx) })
+	f.stopped.Go(f.replayIndex) // Calls that need the index wait for it, and the others need not.
 	return f, nil
 }
 

@@ -106,8 +106,7 @@ func TestAFailedScrubIsMadeUpFor(t *testing.T) {
 		holdsSecret := func() bool { return bytes.Contains(must(os.ReadFile(path)), []byte("SECRET")) }
 
 		// The scrub waits for this reader, and is given up.
-		s.file.stop()
-		s.file.stopped.Wait()
+		s.worker.Stop()
 		reader := must(s.file.readers.borrow())
 		ended, end := context.WithCancel(t.Context())
 		end()

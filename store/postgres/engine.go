@@ -29,7 +29,9 @@ type Engine struct {
 	codes      store.Codes
 	codec      codeKeys
 	log        *slog.Logger
-	node       string
+	node       string // names this process in batches of clicks and in leases
+	serving    bool
+	follower   *follower
 	connection atomic.Pointer[connection]
 
 	numbers   numbers
@@ -45,13 +47,13 @@ type Engine struct {
 	stopped sync.WaitGroup
 }
 
-// Open connects to a database and brings its tables up to date.
+// Open connects to a database and brings its tables up to date. The caller runs its Jobs.
 func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 	config, err := configure(address)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{config: config, log: o.Log, node: rand.Text(), cache: newCache(cacheBytes), listing: make(turns, maxLists)}
+	e := &Engine{config: config, log: o.Log, node: rand.Text(), serving: o.Serve, cache: newCache(cacheBytes), listing: make(turns, maxLists)}
 	if e.log == nil {
 		e.log = slog.New(slog.DiscardHandler)
 	}
@@ -70,18 +72,13 @@ func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 	e.numbers.engine, e.numbers.ahead = e, o.Serve
 	e.documents.byName, e.documents.editing = map[string]document{}, make(turns, 1)
 	e.ctx, e.stop = context.WithCancel(context.Background())
-	f := &follower{Engine: e}
-	if err := f.poll(startTimeout); err != nil {
+	e.follower = &follower{Engine: e}
+	if err := e.follower.poll(ctx, startTimeout); err != nil {
 		e.stop()
 		return nil, classify(err)
 	}
-	e.stopped.Go(f.run)
 	e.inserts = startBatcher(e, e.insertAll)
 	e.misses = startBatcher(e, e.loadMisses)
-	if o.Serve {
-		e.stopped.Go(e.upkeep)
-		e.startWarming(ctx)
-	}
 	return e, nil
 }
 
@@ -93,6 +90,7 @@ func (e *Engine) Close() error {
 	e.numbers.surrender()
 	e.stop()
 	e.stopped.Wait()
+	e.follower.hangUp()
 	// pgx takes long to give up on connections that hang.
 	select {
 	case <-e.connection.Load().closed:

@@ -30,25 +30,20 @@ type snapshot struct {
 	at      time.Time
 }
 
-func (f *follower) run() {
-	defer f.hangUp()
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-		case <-f.ctx.Done():
-			return
+// follow polls once. It logs only the start and the end of an outage, and so returns no error.
+func (f *follower) follow(ctx context.Context) error {
+	if f.down() {
+		if f.poll(ctx, startTimeout) == nil {
+			f.log.Info("the database answers again")
 		}
-		if f.down() {
-			if f.poll(startTimeout) == nil {
-				f.log.Info("the database answers again")
-			}
-		} else if err := f.poll(pollTimeout); err != nil && f.ctx.Err() == nil {
-			f.connection.Load().end()
-			f.log.Error("the database is unavailable; only cached links are served", "error", err)
-		}
+		return nil
 	}
+	err := f.poll(ctx, pollTimeout)
+	if err != nil && ctx.Err() == nil {
+		f.connection.Load().end()
+		f.log.Error("the database is unavailable; only cached links are served", "error", err)
+	}
+	return nil
 }
 
 func (f *follower) hangUp() {
@@ -59,8 +54,8 @@ func (f *follower) hangUp() {
 }
 
 // poll catches up, and only then ends an outage.
-func (f *follower) poll(limit time.Duration) (err error) {
-	ctx, cancel := context.WithTimeout(f.ctx, limit)
+func (f *follower) poll(ctx context.Context, limit time.Duration) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var since *time.Time
 	if f.conn == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"shorten/store"
+	"shorten/store/storetest"
 )
 
 const page = "https://example.com/"
@@ -62,7 +63,12 @@ func newNode(t *testing.T, engine store.Engine) *node {
 	t.Helper()
 	s, err := store.New(engine, quiet())
 	ok(t, err)
-	n := &node{Store: s, t: t, changes: engine.Changes, close: sync.OnceValue(s.Close)}
+	n := &node{Store: s, t: t, changes: engine.Changes}
+	stopJobs := storetest.RunJobs(t, s)
+	n.close = sync.OnceValue(func() error {
+		stopJobs()
+		return s.Close()
+	})
 	n.engine, _ = engine.(*Engine)
 	t.Cleanup(func() { _ = n.close() })
 	return n

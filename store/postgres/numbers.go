@@ -162,5 +162,7 @@ func (s *numbers) surrender() {
 	for run < uint64(len(free)) && free[run] == free[0]-run {
 		run++
 	}
-	_ = s.engine.exec(context.Background(), `UPDATE shorten SET last_number = $1 WHERE last_number = $2`, free[0]-run, free[0])
+	ctx, cancel := context.WithTimeout(context.Background(), quick)
+	defer cancel()
+	_ = s.engine.exec(ctx, `UPDATE shorten SET last_number = $1 WHERE last_number = $2`, free[0]-run, free[0])
 }

@@ -77,7 +77,7 @@ func testLostAnswer(t *testing.T, server *pgtest.Server) {
 	direct := serve(t, address)
 	e, err := Open(ctx, p.address+"&pool_max_conns=1", Options{})
 	ok(t, err)
-	defer e.Close()
+	newNode(t, e)
 	add := func(serial uint64) error {
 		return e.AddClicks(ctx, &store.ClickBatch{Serial: serial, Kinds: make([]store.ClickKind, 1), Rows: []store.ClickRow{{Link: 1, N: 1}}})
 	}

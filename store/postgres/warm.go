@@ -12,23 +12,8 @@ import (
 
 const (
 	warmLinks = 100_000
-	warmWait  = 10 * time.Second // before Open returns, and warming goes on behind it
+	warmWait  = 10 * time.Second // After this long the server starts, and warming goes on beside it.
 )
-
-func (e *Engine) startWarming(ctx context.Context) {
-	done := make(chan struct{})
-	e.stopped.Go(func() {
-		defer close(done)
-		if err := e.warm(e.ctx); err != nil && !e.down() {
-			e.log.Warn("the cache could not be warmed", "error", err)
-		}
-	})
-	select {
-	case <-done:
-	case <-ctx.Done():
-	case <-time.After(warmWait):
-	}
-}
 
 // warm loads the most clicked links, as far as half of the cache holds them.
 func (e *Engine) warm(ctx context.Context) error {

@@ -1,0 +1,23 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"shorten/internal/worker"
+)
+
+// JobOptions say which background work is wanted. The zero value asks for none.
+type JobOptions struct {
+	BackupDir string // where a backup of each day is kept
+}
+
+// Jobs returns the service's background work. A server runs it, and a command does not.
+func (s *Service) Jobs(o JobOptions) []worker.Job {
+	var jobs []worker.Job
+	if o.BackupDir != "" {
+		backUp := func(context.Context) error { return s.backUpDaily(o.BackupDir, time.Now()) }
+		jobs = append(jobs, worker.Job{Name: "daily backup", AtStart: true, Every: time.Hour, Run: backUp})
+	}
+	return jobs
+}
