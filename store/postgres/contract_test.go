@@ -19,7 +19,7 @@ func TestDatabase(t *testing.T) {
 		"Warming": testWarming, "Ranking": testRanking, "Folds": testFolds, "Outages": testOutages, "LostAnswer": testLostAnswer,
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
 		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
-		"Schema1": testSchema1, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,
+		"Schema1": testSchema1, "WarmingLargeLinks": testWarmingLargeLinks, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

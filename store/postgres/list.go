@@ -62,10 +62,6 @@ func (e *Engine) scan(ctx context.Context, query func(context.Context, pgx.Tx) e
 	})
 }
 
-func (e *Engine) scanLinks(ctx context.Context, f *filter, order string) ([]store.Link, error) {
-	return e.queryLinks(ctx, "SELECT id, record FROM links WHERE "+f.sql+" "+order, f.args)
-}
-
 func (e *Engine) queryLinks(ctx context.Context, sql string, args []any) (links []store.Link, err error) {
 	err = e.scan(ctx, func(ctx context.Context, tx pgx.Tx) (err error) {
 		links, err = readLinks(ctx, tx, sql, args...)
