@@ -139,11 +139,11 @@ func FuzzPrefilter(f *testing.F) {
 	f.Add("[b] münchen", "x", "https://www.bücher.example/a")
 	f.Fuzz(func(t *testing.T, title, slug, search string) {
 		l := store.Link{Code: slug, URL: "https://www.xn--bcher-kva.example/A[b]%20M%C3%BCnchen", Title: title, Tags: []string{title}}
-		filter := make([]byte, gramsBytes)
-		addGrams(filter, &l)
+		filter := make([]byte, bloomBytes)
+		addToBloomFilter(filter, &l)
 		for _, q := range []store.Query{{Search: strings.ToLower(search)}, {Search: strings.ToLower(title)}, {Tags: l.Tags}} {
-			lacks := func(b gramBit) bool { return !b.isIn(filter) }
-			if s := newPrefilter(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(gramsOf(&q), lacks)) {
+			lacks := func(b bloomBit) bool { return !b.isIn(filter) }
+			if s := newPrefilter(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(bloomBitsOf(&q), lacks)) {
 				t.Fatalf("%+v misses %+v", q, l)
 			}
 		}

@@ -16,7 +16,7 @@ func (f *File) Jobs() []worker.Job {
 		if filtersRenewed {
 			return nil
 		}
-		err := f.renewGrams(ctx)
+		err := f.renewBloomFilters(ctx)
 		filtersRenewed = err == nil
 		return err
 	}

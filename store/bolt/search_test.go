@@ -11,10 +11,10 @@ import (
 
 // checkShortCuts fails if the prefilter or a filter rules out a link that matches.
 func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
-	filter := make([]byte, gramsBytes+1)
-	addGrams(filter, &l)
-	prefilter, grams := newPrefilter(&q), newQueryGrams(q)
-	if q.Matches(&l) && (!prefilter.passes(l.AppendRecord(nil)) || !grams.mayBeIn(filter) || !grams.mayBeIn(format1Filter(l))) {
+	filter := make([]byte, bloomBytes+1)
+	addToBloomFilter(filter, &l)
+	prefilter, bloom := newPrefilter(&q), newBloomQuery(q)
+	if q.Matches(&l) && (!prefilter.passes(l.AppendRecord(nil)) || !bloom.mayBeIn(filter) || !bloom.mayBeIn(format1Filter(l))) {
 		t.Fatalf("%+v misses %+v", q, l)
 	}
 	return q.Matches(&l)
@@ -22,8 +22,8 @@ func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
 
 // format1Filter returns a filter as format 1 has it: tags are among its marks, but not in its text.
 func format1Filter(links ...store.Link) []byte {
-	filter := make([]byte, gramsBytes)
-	visit := gramVisitor(func(b gramBit) { b.setIn(filter) })
+	filter := make([]byte, bloomBytes)
+	visit := bloomHasher(func(b bloomBit) { b.setIn(filter) })
 	for _, l := range links {
 		visit.marks(&l.Owner, l.Tags, len(l.Tags) > 0, l.Deleted, l.Guarded())
 		l.Tags = nil
@@ -99,7 +99,7 @@ func TestFiltersOfFormat1MissNoTag(t *testing.T) {
 	blocksToRead := func(search string) (count int) {
 		must(0, s.file.read(func(v *view) error {
 			for block := range blocks {
-				if mayHold(bucket(v.tx, bucketGrams), block, newQueryGrams(store.Query{Search: search})) {
+				if mayHold(bucket(v.tx, bucketGrams), block, newBloomQuery(store.Query{Search: search})) {
 					count++
 				}
 			}
@@ -111,7 +111,7 @@ func TestFiltersOfFormat1MissNoTag(t *testing.T) {
 	equal(t, 1, found())
 	tag(links[blockLinks])
 	equal(t, 2, found())
-	must(0, s.file.renewGrams(t.Context()))
+	must(0, s.file.renewBloomFilters(t.Context()))
 	equal(t, []int{2, 2, 0}, []int{found(), blocksToRead("zeppelin"), blocksToRead("nowhere")})
 	must(s.file.Verify())
 }
