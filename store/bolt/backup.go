@@ -9,8 +9,8 @@ import (
 	"shorten/store"
 )
 
-// syncingFile syncs as it goes. One sync of a gigabyte would hold up every commit
-// on the same disk.
+// A syncingFile is a writer that syncs every few megabytes. One sync of a gigabyte
+// would hold up every commit on the same disk.
 type syncingFile struct {
 	file     *os.File
 	unsynced int
@@ -37,13 +37,15 @@ func SaveBackup(backup io.Reader, path string) (store.Report, error) {
 	return report, publish(draft, path)
 }
 
+// draftBackup writes a verified backup beside path, and returns its temporary name.
 func draftBackup(backup io.Reader, path string) (name string, report store.Report, err error) {
 	draft, err := store.CreateBeside(path)
 	if err != nil {
 		return "", report, fmt.Errorf("cannot write %s: %w", path, cause(err))
 	}
 	_, err = io.Copy(&syncingFile{file: draft}, backup)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+	err = errors.Join(err, draft.Sync(), draft.Close())
+	if err == nil {
 		report, err = verifyFile(draft.Name(), "the backup")
 	}
 	if err != nil {

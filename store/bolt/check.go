@@ -31,7 +31,8 @@ func checkBranches(tx *bbolt.Tx) error {
 	return nil
 }
 
-// checkFreelist guards the next commit, which frees whatever page this one claims to be.
+// checkFreelist checks the list of free pages. The next commit would overwrite any
+// page that the list names, and free all that the list claims to take up.
 func (m pageMap) checkFreelist(transaction uint64) error {
 	for id := range uint64(2) {
 		// Another program's database may keep no list.
@@ -42,6 +43,7 @@ func (m pageMap) checkFreelist(transaction uint64) error {
 	return nil
 }
 
+// eachFreePage calls visit with each page on a list of free pages, or fails if the list is damaged.
 func (m pageMap) eachFreePage(list page, visit func(id uint64) error) error {
 	unreadable := store.Damagedf("the list of free pages is unreadable")
 	if list.flags() != freelistFlag || list.id()+list.overflow() >= m.count() {
@@ -66,10 +68,12 @@ func (m pageMap) eachFreePage(list page, visit func(id uint64) error) error {
 	return nil
 }
 
+// checkTree checks the branch pages of a tree, level by level, and adds them to branches.
 func (m pageMap) checkTree(root uint64, branches map[uint64]bool) error {
 	isBranch := func(id uint64) bool { return m.page(id).flags() == branchFlag }
 	for level := []uint64{root}; len(level) > 0; {
-		// All leaves are on one level, so its two ends tell whether this is it.
+		// All leaves are on one level, so the two ends of a level tell whether it holds
+		// the leaves. Those are too many to read.
 		skip := len(level) > 2 && !isBranch(level[0]) && !isBranch(level[len(level)-1])
 		var next []uint64
 		for _, id := range level {
@@ -103,23 +107,26 @@ func (m pageMap) checkSize(p page, first int) error {
 		_, _, end := p.bounds(item)
 		used = max(used, end)
 	}
-	if further := p.overflow() * m.pageSize; used < further || used > further+m.pageSize || p.id()+p.overflow() >= m.count() {
+	further := p.overflow() * m.pageSize
+	if used < further || used > further+m.pageSize || p.id()+p.overflow() >= m.count() {
 		return store.Damagedf("page %d is not as long as it says", p.id())
 	}
 	return nil
 }
 
-// checkWay checks the pages that a write of key replaces. With neighbours, it
+// checkPathTo checks the pages that a write of key replaces. With neighbours, it
 // includes those that a deletion may merge with them.
-func (t *txn) checkWay(b *bbolt.Bucket, key []byte, neighbours bool) {
+func (t *txn) checkPathTo(b *bbolt.Bucket, key []byte, neighbours bool) {
 	if b.Root() == 0 {
 		return
 	}
 	check := func(p page) { t.fail(t.pages.checkSize(p, p.items()-1)) }
-	check(t.pages.descend(uint64(b.Root()), key, func(branch page, item int) {
-		if check(branch); neighbours {
+	leaf := t.pages.descend(uint64(b.Root()), key, func(branch page, item int) {
+		check(branch)
+		if neighbours {
 			check(t.pages.page(branch.child(max(item-1, 0))))
 			check(t.pages.page(branch.child(min(item+1, branch.items()-1))))
 		}
-	}))
+	})
+	check(leaf)
 }

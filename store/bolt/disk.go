@@ -13,8 +13,8 @@ import (
 	"shorten/store"
 )
 
-// removeDrafts removes what a killed process left beside path. A restore may
-// be writing one now, so only old ones go.
+// removeDrafts removes the temporary files that a killed process left beside path.
+// A restore may be writing one now, so only old ones go.
 func removeDrafts(path string) {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	for _, entry := range entries {

@@ -60,7 +60,7 @@ func TestVisitorsSeeEveryWriteAtOnce(t *testing.T) {
 	}
 }
 
-func TestFoldsKeepEveryClick(t *testing.T) {
+func TestCompactionKeepsEveryClick(t *testing.T) {
 	s, random := must(open(newFile(t.TempDir()))), rand.New(rand.NewPCG(*seed, 4))
 	defer s.Close()
 	const links, days = 3 * blockLinks, 6
@@ -124,14 +124,14 @@ func TestInventedReferrersTakeBoundedRoom(t *testing.T) {
 	stored := 0
 	must(0, s.file.EachRollup(func(_ uint64, _ store.Day, data []byte) error { stored += len(data); return nil }))
 	if stored > 2*(store.MaxReferrers+10)*220 {
-		t.Errorf("the tallies take %d bytes", stored)
+		t.Errorf("the rollups take %d bytes", stored)
 	}
 	stats := must(s.Stats(t.Context(), id, store.Period{From: at, To: at.Add(time.Second), Zone: time.UTC}))
 	equal(t, flood+real, stats.Clicks)
 	equal(t, []string{store.OtherReferrers, "real.example"}, []string{stats.Referrers[0].Name, stats.Referrers[1].Name})
 }
 
-// The prefilter and the filter are only short cuts: whatever matches must pass them.
+// The prefilter and the Bloom filter are only short cuts: whatever matches must pass them.
 func FuzzPrefilter(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "k")
 	f.Add("Äpfel", "x", "äPF")

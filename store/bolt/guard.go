@@ -38,7 +38,8 @@ type bugError struct {
 
 func (b *bugError) Error() string { return fmt.Sprintf("a bug in shorten: %v\n%s", b.value, b.stack) }
 
-// showsDamage must be called while the panic's frames are still on the stack.
+// showsDamage reports whether a panic came from reading a damaged file. It must be
+// called while the panic's frames are still on the stack.
 func showsDamage(p any) bool {
 	switch p.(type) {
 	case damageFound, interface{ Addr() uintptr }: // The second is a fault in the mapping.

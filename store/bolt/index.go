@@ -14,19 +14,20 @@ import (
 // so nothing is ever removed from it.
 //
 // The first two bytes of a hash choose a shard, which is one value: a run of
-// entries, each the next four bytes and a link's ID. One random page for every
-// new link would cost more than all else, so new entries wait in memory, and
-// after a crash are read off the links again.
+// entries, each the next four bytes and a link's ID. Writing a random page for every
+// new link would cost more than the rest of a create, so new entries wait in memory.
+// After a crash they are rebuilt from the links.
 const (
 	shards     = 1 << 16
 	suffixSize = 4
 	idSize     = 6
 	entrySize  = suffixSize + idSize
 
-	maxRecent      = 1 << 18 // entries, before they are stored
-	indexStepBytes = 1 << 20 // written in one transaction
+	maxRecent      = 1 << 18 // So many entries wait in memory before they are stored.
+	indexStepBytes = 1 << 20 // One transaction stores about so much.
 )
 
+// An indexKey is the start of a hash: two bytes for the shard, and the suffix that an entry holds.
 type indexKey [2 + suffixSize]byte
 
 func (k indexKey) shard() uint16 { return binary.BigEndian.Uint16(k[:]) }

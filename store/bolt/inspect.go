@@ -13,7 +13,7 @@ import (
 )
 
 // inspect opens a file for reading only, checks that it is whole and ours, and
-// then calls look, if that is given. Errors call the file name.
+// then calls look, if that is given. Its errors refer to the file as name.
 func inspect(path, name string, look func(*bbolt.Tx) error) error {
 	info, err := os.Stat(path)
 	switch {
@@ -28,15 +28,20 @@ func inspect(path, name string, look func(*bbolt.Tx) error) error {
 	options.ReadOnly = true
 	err = guard(func() error {
 		db, err := bbolt.Open(path, 0, options)
-		if _, system := errors.AsType[*fs.PathError](err); err != nil && !system && !errors.Is(err, bolterrors.ErrTimeout) {
-			return fmt.Errorf("it is no shorten data file, or is cut short (%w)", err)
-		} else if err != nil {
+		_, isSystemError := errors.AsType[*fs.PathError](err)
+		if isSystemError || errors.Is(err, bolterrors.ErrTimeout) {
 			return err
+		}
+		if err != nil {
+			return fmt.Errorf("it is no shorten data file, or is cut short (%w)", err)
 		}
 		defer db.Close()
 		return db.View(func(tx *bbolt.Tx) error {
-			if err := checkFormat(tx); err != nil || look == nil {
+			if err := checkFormat(tx); err != nil {
 				return err
+			}
+			if look == nil {
+				return nil
 			}
 			return look(tx)
 		})
@@ -64,6 +69,7 @@ func checkFormat(tx *bbolt.Tx) error {
 	return nil
 }
 
+// refuseFile words an error as the reason why a file cannot be used. It passes nil on.
 func refuseFile(path string, err error) error {
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		err = ErrLocked
@@ -74,7 +80,7 @@ func refuseFile(path string, err error) error {
 	return nil
 }
 
-// cause drops a path that the message names already.
+// cause strips the path from an error, for a message that names the file already.
 func cause(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err

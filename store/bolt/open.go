@@ -35,14 +35,15 @@ func Create(path string, codes store.Codes) error {
 		return errors.Join(err, bucket(tx, bucketMeta).Put([]byte(metaCodes), data), setMeta(tx, metaVersion, FormatVersion),
 			setMeta(tx, metaNew, 1), writeFloor(tx, store.Floor{Time: time.Now()}))
 	}))
-	if err = errors.Join(err, AdoptOwner(draft.Name(), path)); err != nil {
+	err = errors.Join(err, AdoptOwner(draft.Name(), path))
+	if err != nil {
 		return fmt.Errorf("cannot create %s: %w", path, err)
 	}
 	return publish(draft.Name(), path)
 }
 
 // Open opens a data file, and migrates one of an older format. A file
-// that it refuses is left untouched.
+// that it refuses is left untouched. The caller runs its Jobs.
 func Open(path string, log *slog.Logger) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
@@ -103,12 +104,13 @@ func updateFile(path string, change func(*bbolt.Tx) error) error {
 	})
 }
 
+// load reads what the engine keeps in memory.
 func (f *File) load(tx *bbolt.Tx) (err error) {
 	if f.codes, f.codec, err = readCodes(tx); err != nil {
 		return err
 	}
 	f.lift.opened = time.Now()
-	if meta(tx, metaNew) != 0 { // It has no past that could have been lost.
+	if meta(tx, metaNew) != 0 { // A new file has given out no numbers that a restore could have lost.
 		f.lift.done = f.lift.opened
 	}
 	readAhead(tx, f.mapSize)

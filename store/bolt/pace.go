@@ -20,14 +20,14 @@ func (f *File) newPacer() *pacer { return &pacer{&f.visits, f.visits.Load(), tim
 // rest sleeps for as long as the last visitors may have needed, and so not at
 // all on a quiet server. The work keeps at least a quarter of the time.
 func (p *pacer) rest() {
-	const stint, perVisit = time.Millisecond, 60 * time.Microsecond
+	const shortestStint, perVisit = time.Millisecond, 60 * time.Microsecond
 	worked := time.Since(p.since)
-	if worked < stint {
+	if worked < shortestStint {
 		return
 	}
 	runtime.Gosched()
 	visits := p.visits.Load()
-	if needed := time.Duration(visits-p.seen) * perVisit; needed > stint/4 {
+	if needed := time.Duration(visits-p.seen) * perVisit; needed > shortestStint/4 {
 		time.Sleep(min(needed, 3*worked))
 	}
 	p.seen, p.since = visits, time.Now()

@@ -22,7 +22,7 @@ const (
 	freelistFlag = 0x10
 )
 
-// A pageMap is bbolt's mapping of the file. It dies with its transaction.
+// A pageMap is bbolt's mapping of the file. It is valid only until its transaction ends.
 type pageMap struct {
 	bytes    []byte
 	pageSize uint64
@@ -35,7 +35,7 @@ func mapPages(tx *bbolt.Tx) pageMap {
 
 func (m pageMap) count() uint64 { return uint64(len(m.bytes)) / m.pageSize }
 
-// The places, in a meta page, of the list of free pages and of the commit's number.
+// These are the offsets, in a meta page, of the list of free pages and of the commit's number.
 const freelistOffset, transactionOffset = 48, 64
 
 func (p page) freelist() uint64    { return binary.NativeEndian.Uint64(p[freelistOffset:]) }
@@ -43,12 +43,14 @@ func (p page) transaction() uint64 { return binary.NativeEndian.Uint64(p[transac
 
 // isSnapshot reports whether the file is a copy by Tx.WriteTo with no commit
 // since. Only there do both meta pages name the same list of free pages, for
-// every commit writes that list anew. A backup so bears its mark as it streams.
+// every commit writes that list anew. A backup can therefore be recognised
+// although nothing was written into it.
 func (m pageMap) isSnapshot() bool { return m.metaPage(0).freelist() == m.metaPage(1).freelist() }
 
 func (m pageMap) metaPage(id uint64) page { return m.bytes[id*m.pageSize:] }
 
-// page returns a blank one in place of a page that bbolt would refuse by itself.
+// page returns the page with an ID. It returns a blank page where the ID is out of
+// range or the header names another, since bbolt detects that damage by itself.
 func (m pageMap) page(id uint64) page {
 	if id < m.count() {
 		if p := page(m.bytes[id*m.pageSize:]); p.id() == id {
@@ -74,7 +76,8 @@ func (m pageMap) descend(root uint64, key []byte, visit func(branch page, item i
 	return p
 }
 
-// A page reaches from its header to the end of the file.
+// A page is the bytes from a page's header to the end of the file, so that it
+// includes the overflow pages that follow it.
 type page []byte
 
 func (p page) id() uint64       { return binary.NativeEndian.Uint64(p) }

@@ -7,8 +7,8 @@ import (
 	"shorten/store"
 )
 
-// recentIndex holds the entries that are not stored yet. An entry leaves only
-// after the commit that stores it, so a reader who looks here before starting a
+// A recentIndex holds the index entries that are not stored yet. An entry leaves
+// only after the commit that stores it, so a reader who looks here before starting a
 // transaction misses none.
 type recentIndex struct {
 	replayed chan struct{} // closed once it holds all that the file lacks
@@ -19,11 +19,13 @@ type recentIndex struct {
 	entries int
 }
 
+// ready waits until the entries that the file lacks have been rebuilt.
 func (r *recentIndex) ready() error {
 	<-r.replayed
 	return r.err
 }
 
+// complete reports, without waiting, whether ready would succeed at once.
 func (r *recentIndex) complete() bool {
 	select {
 	case <-r.replayed:
@@ -76,6 +78,7 @@ func (r *recentIndex) count() int {
 
 func (r *recentIndex) due() bool { return r.count() >= maxRecent }
 
+// replayIndex rebuilds the entries of the links that the stored index does not cover.
 func (f *File) replayIndex() {
 	defer close(f.recent.replayed)
 	f.recent.err = f.read(func(v *view) error {
@@ -98,8 +101,11 @@ func (f *File) replayIndex() {
 
 // storeIndex moves the recent entries into the file.
 func (f *File) storeIndex(ctx context.Context) error {
-	if err := f.recent.ready(); err != nil || f.recent.count() == 0 {
+	if err := f.recent.ready(); err != nil {
 		return err
+	}
+	if f.recent.count() == 0 {
+		return nil
 	}
 	var covered uint64
 	for first, pace := 0, f.newPacer(); first < shards; pace.rest() {
@@ -112,7 +118,8 @@ func (f *File) storeIndex(ctx context.Context) error {
 			for written := 0; written < indexStepBytes && first+len(sizes) < shards; {
 				shard := uint16(first + len(sizes))
 				entries := f.recent.shard(shard)
-				if sizes = append(sizes, len(entries)); len(entries) > 0 {
+				sizes = append(sizes, len(entries))
+				if len(entries) > 0 {
 					written += 256 + t.storeEntries(shard, entries)
 				}
 			}
@@ -125,7 +132,8 @@ func (f *File) storeIndex(ctx context.Context) error {
 			return err
 		}
 		f.recent.forget(first, sizes)
-		if first += len(sizes); ctx.Err() != nil {
+		first += len(sizes)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}

@@ -30,6 +30,7 @@ func (f *File) scrub(ctx context.Context) error {
 	}
 }
 
+// scrubIn is one attempt. It fails with errOldReaders while a reader may still see the free pages.
 func (f *File) scrubIn(t *txn) error {
 	for waits := 0; !f.readers.upToDate(); waits++ {
 		if waits == 20 {
@@ -73,7 +74,8 @@ func (f *File) zeroFreePages(tx *bbolt.Tx) error {
 			continue
 		}
 		offset := int64(id) * int64(size)
-		if _, err = f.file.ReadAt(page, offset); err == nil && !bytes.Equal(page, zeros) {
+		_, err = f.file.ReadAt(page, offset)
+		if err == nil && !bytes.Equal(page, zeros) {
 			_, err = f.file.WriteAt(zeros, offset)
 		}
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"shorten/store/internal/record"
 )
 
-// checkShortCuts fails if the prefilter or a filter rules out a link that matches.
+// checkShortCuts fails if the prefilter or a Bloom filter rules out a link that matches.
 func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
 	filter := make([]byte, bloomBytes+1)
 	addToBloomFilter(filter, &l)
@@ -34,7 +34,7 @@ func format1Filter(links ...store.Link) []byte {
 
 const awkwardURL = "https://www.xn--bcher-kva.example/A[b]%20M%C3%BCnchen"
 
-// The prefilter and the filter are only short cuts: whatever matches must pass them.
+// The prefilter and the Bloom filter are only short cuts: whatever matches must pass them.
 func FuzzSearch(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "x", "k")
 	f.Add("Äpfel", "x", "x", "äPF")

@@ -9,8 +9,9 @@ import (
 	"shorten/store"
 )
 
-// A sequenceLift says when the sequence must be lifted to its floor. Once the
-// file is open, only the writer uses it.
+// A sequenceLift says when the sequence of link numbers must be raised to its
+// store.Floor, so that a file which was put back to an older state gives out no
+// code twice. Once the file is open, only the writer uses it.
 type sequenceLift struct {
 	opened time.Time
 	done   time.Time // zero until the first new link is committed
@@ -28,8 +29,8 @@ func (s *sequenceLift) due() bool {
 	return leap > 10*time.Second
 }
 
-// awaitTick lets the tick end in which the file was opened, for the process
-// before this one may have given out that tick's number.
+// awaitTick waits for the end of the store.FloorTick in which the file was opened,
+// because the previous process may have given out that tick's number.
 func (s *sequenceLift) awaitTick() {
 	left := store.FloorTick - time.Duration(s.opened.UnixNano())%store.FloorTick
 	time.Sleep(left - time.Since(s.opened))
@@ -52,8 +53,8 @@ func (f *File) liftedSequence(tx *bbolt.Tx) uint64 {
 	return last
 }
 
-// liftSequence comes before each new link. It waits for the first one, so that
-// a backup which was only looked into stays one.
+// liftSequence raises the sequence if that is due, and is called before each new link.
+// Doing so at open would take the backup mark from a backup that is only being read.
 func (f *File) liftSequence(t *txn) {
 	if t.added > 0 || !f.lift.due() {
 		return
@@ -66,7 +67,7 @@ func (f *File) liftSequence(t *txn) {
 	t.tx.OnCommit(func() { f.lift.done = time.Now() })
 }
 
-// countAdded ends a commit that has added links.
+// countAdded updates the floor and the number of links, at the end of a commit that has added some.
 func (t *txn) countAdded() error {
 	old := readFloor(t.tx)
 	if floor := old.Follow(t.linkBucket.Sequence(), time.Now()); floor != old {

@@ -19,7 +19,7 @@ import (
 type Snapshot struct {
 	Size int64
 
-	writer  *io.PipeWriter // of the transaction, which ends when this is closed
+	writer  *io.PipeWriter // The transaction writes here, and ends when this is closed.
 	stop    context.CancelFunc
 	stopped sync.WaitGroup
 
@@ -75,11 +75,11 @@ func (s *Snapshot) Close() error {
 	return s.spool.Close()
 }
 
-// watch ends the transaction once it is in the way.
+// watch ends the snapshot's transaction once it holds up the writers.
 func (s *Snapshot) watch(ctx context.Context, f *File) {
-	// A reader as fast as a slow disk is never given up.
+	// A reader that keeps up with a slow disk finishes before the deadline.
 	const bytesPerSecond = 20 << 20
-	patience := time.Now().Add(time.Duration(2+s.Size/bytesPerSecond) * time.Second)
+	deadline := time.Now().Add(time.Duration(2+s.Size/bytesPerSecond) * time.Second)
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
 	for {
@@ -88,32 +88,32 @@ func (s *Snapshot) watch(ctx context.Context, f *File) {
 			return
 		case <-ticker.C:
 		}
-		if !f.isHeldUp(s.Size) {
+		if !f.isBlockedByReader(s.Size) {
 			continue
 		}
-		if s.setAside(f.file.Name()) {
+		if s.spoolRest(f.file.Name()) {
 			return
 		}
-		if time.Now().After(patience) {
+		if time.Now().After(deadline) {
 			s.writer.CloseWithError(errSnapshotTooSlow)
 			return
 		}
 	}
 }
 
-// isHeldUp reports whether a reader who began when the file had some size costs
+// isBlockedByReader reports whether a reader who began when the file had some size costs
 // the writers too much: the file grows, a purge waits, or a commit may need a
 // larger mapping, for which it waits until all readers have left.
-func (f *File) isHeldUp(sizeAtStart int64) bool {
+func (f *File) isBlockedByReader(sizeAtStart int64) bool {
 	size := max(f.writer.size.Load(), sizeAtStart)
 	hasGrown := size-sizeAtStart > 1<<20+sizeAtStart/16
 	mayRemap := size > int64(f.mapSize/2) && f.readers.isSuspended()
 	return hasGrown || mayRemap || f.scrubbing.Load() > 0
 }
 
-// setAside moves what is unread to a temporary file, if that leaves room to spare.
+// spoolRest moves what is unread to a temporary file, if that leaves room to spare.
 // It reports whether the transaction has ended.
-func (s *Snapshot) setAside(dataPath string) bool {
+func (s *Snapshot) spoolRest(dataPath string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// The temporary directory comes second, since it may be memory.
@@ -137,6 +137,7 @@ func (s *Snapshot) setAside(dataPath string) bool {
 	return false
 }
 
+// A pacedWriter rests before each write, to leave time for visitors.
 type pacedWriter struct {
 	io.Writer
 	pace *pacer

@@ -62,7 +62,8 @@ func lockForRestore(path string) (unlock func(), err error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return func() {}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {

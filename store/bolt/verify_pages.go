@@ -11,7 +11,7 @@ import (
 
 // verifyPages checks that every page is either in one tree or free, and that all
 // keys are in order. bbolt's own Check does the same, but cannot run beside a
-// writer, and would so need a copy of the file.
+// writer, and would therefore need a copy of the file.
 func verifyPages(tx *bbolt.Tx) error {
 	m := mapPages(tx)
 	census := &pageCensus{pageMap: m, seen: make([]bool, m.count())}

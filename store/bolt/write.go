@@ -14,22 +14,24 @@ import (
 	"shorten/store"
 )
 
-// A job is part of a commit. It returns a refusal before it writes anything;
-// an error after that goes to txn.fail, and undoes the whole commit.
-type job struct {
+// A pendingWrite is one caller's part of a commit. Its work may return an error only
+// before it has written anything, which refuses this write alone. A later error
+// goes to txn.fail, and undoes the whole commit.
+type pendingWrite struct {
 	work func(*txn) error
 	done chan error
 }
 
-// A txn is the write transaction that a batch of jobs shares.
+// A txn is the write transaction that a batch of writes shares.
 type txn struct {
 	view
 	linkBucket *bbolt.Bucket
-	added      uint64     // links
+	added      uint64     // how many links it has added
 	holder     store.Link // scratch space for the search for a clash
 	err        error
 }
 
+// fail makes the commit fail, unless err is nil. The first error is the one reported.
 func (t *txn) fail(err error) {
 	if t.err == nil {
 		t.err = err
@@ -37,12 +39,12 @@ func (t *txn) fail(err error) {
 }
 
 func (t *txn) put(b *bbolt.Bucket, key, value []byte) {
-	t.checkWay(b, key, false)
+	t.checkPathTo(b, key, false)
 	t.fail(b.Put(key, value))
 }
 
 func (t *txn) delete(b *bbolt.Bucket, key []byte) {
-	t.checkWay(b, key, true)
+	t.checkPathTo(b, key, true)
 	t.fail(b.Delete(key))
 }
 
@@ -65,11 +67,12 @@ func (t *txn) next(b *bbolt.Bucket) uint64 {
 	return n
 }
 
-// writer commits whatever has queued up during the previous commit, so that
-// many callers share one sync and a lone caller waits for no one.
+// A writer does group commits. It commits whatever has queued up
+// during the previous commit, so that many callers share one sync and a lone caller
+// waits for no one.
 type writer struct {
 	mu      sync.Mutex // guards queue and closed
-	queue   []job
+	queue   []pendingWrite
 	closed  bool
 	wake    chan struct{}
 	stopped sync.WaitGroup
@@ -81,7 +84,7 @@ var errClosed = fmt.Errorf("%w: the data file is closed", store.ErrUnavailable)
 func (w *writer) start(f *File) {
 	w.wake = make(chan struct{}, 1)
 	w.stopped.Go(func() {
-		var batch []job
+		var batch []pendingWrite
 		for range w.wake {
 			w.gather(len(batch))
 			w.mu.Lock()
@@ -120,18 +123,20 @@ func (w *writer) stop() {
 
 // write runs work in a transaction and returns when that is synced.
 func (f *File) write(work func(*txn) error) error {
-	w, j := &f.writer, job{work, make(chan error, 1)}
+	w := &f.writer
+	pending := pendingWrite{work, make(chan error, 1)}
 	w.mu.Lock()
 	if w.closed {
 		w.mu.Unlock()
 		return errClosed
 	}
-	w.queue = append(w.queue, j)
+	w.queue = append(w.queue, pending)
 	signal(w.wake)
 	w.mu.Unlock()
-	return <-j.done
+	return <-pending.done
 }
 
+// signal wakes whoever receives from a channel with room for one value. It never blocks.
 func signal(wake chan struct{}) {
 	select {
 	case wake <- struct{}{}:
@@ -141,10 +146,11 @@ func signal(wake chan struct{}) {
 
 var errAllRefused = errors.New("nothing to commit")
 
-func (f *File) commit(batch []job) {
+// commit runs a batch in one transaction, and sends each write its result.
+func (f *File) commit(batch []pendingWrite) {
 	if err := f.Ready(); err != nil {
-		for _, j := range batch {
-			j.done <- err
+		for _, pending := range batch {
+			pending.done <- err
 		}
 		return
 	}
@@ -157,9 +163,11 @@ func (f *File) commit(batch []job) {
 				return err
 			}
 			links := appending(tx, bucketLinks)
-			t, outcome := &txn{view: view{tx: tx, pages: mapPages(tx), links: links.Cursor()}, linkBucket: links}, errAllRefused
-			for i, j := range batch {
-				if refusals[i] = j.work(t); t.err != nil {
+			t := &txn{view: view{tx: tx, pages: mapPages(tx), links: links.Cursor()}, linkBucket: links}
+			outcome := errAllRefused // It rolls the transaction back, which saves a sync.
+			for i, pending := range batch {
+				refusals[i] = pending.work(t)
+				if t.err != nil {
 					return t.err
 				}
 				if refusals[i] == nil {
@@ -175,17 +183,17 @@ func (f *File) commit(batch []job) {
 	f.readers.resume()
 	_, isBug := errors.AsType[*bugError](err)
 	if (isBug || errors.Is(err, store.ErrDamaged)) && len(batch) > 1 {
-		// One job met a damaged page or a bug. The others may not.
+		// One write met a damaged page or a bug. The others may succeed on their own.
 		for i := range batch {
 			f.commit(batch[i : i+1])
 		}
 		return
 	}
-	for i, j := range batch {
+	for i, pending := range batch {
 		if err != nil && !errors.Is(err, errAllRefused) {
 			// Even a refusal may rest on a write that is now undone.
 			refusals[i] = store.DiskError(err)
 		}
-		j.done <- refusals[i]
+		pending.done <- refusals[i]
 	}
 }

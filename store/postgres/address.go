@@ -27,7 +27,8 @@ var errAddress = errors.New("the database address is malformed: write postgres:/
 
 const defaultConnections = 12
 
-// configure never quotes the address: in a malformed one, any part may be the password.
+// configure parses an address. Its errors never quote the address, since in a
+// malformed one any part may be the password.
 func configure(address string) (*pgxpool.Config, error) {
 	if isAmbiguous(address) {
 		return nil, errAddress
@@ -35,7 +36,8 @@ func configure(address string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(withHost(address))
 	if unread, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("a file that the database address names: %w", unread)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, errAddress
 	}
 	if !strings.Contains(address, "pool_max_conns=") {

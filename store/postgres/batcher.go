@@ -7,30 +7,32 @@ import (
 	"shorten/store"
 )
 
-// A batcher serves together the jobs that have queued up during the previous
+// A batcher serves together the requests that have queued up during the previous
 // batch, so that many callers share a round trip and a lone one waits for no
-// one. A job never joins a batch that has begun, whose reads may be too old.
-type batcher[J any] struct {
+// one. A request never joins a batch that has begun, whose reads may be too old.
+type batcher[R any] struct {
 	mu     sync.Mutex // guards next and closed
-	next   *batch[J]
+	next   *batch[R]
 	closed bool
 	wake   chan struct{}
 }
 
-type batch[J any] struct {
-	jobs []J
-	err  error
-	done chan struct{}
+// A batch is requests that are served together, and share one error. done is closed once it is served.
+type batch[R any] struct {
+	requests []R
+	err      error
+	done     chan struct{}
 }
 
 const (
-	workers = 2  // so that the database has work while the node answers; more would mean smaller commits
-	enough  = 24 // jobs, with which a batch waits for no more
+	concurrentBatches = 2  // With two, the database has work while the node answers. More would mean smaller commits.
+	fullBatch         = 24 // A batch of so many requests waits for no more.
 )
 
-func startBatcher[J any](e *Engine, serve func([]J) error) *batcher[J] {
-	b := &batcher[J]{wake: make(chan struct{}, 1)}
-	for range workers {
+// startBatcher returns a batcher that calls serve until the engine is closed.
+func startBatcher[R any](e *Engine, serve func([]R) error) *batcher[R] {
+	b := &batcher[R]{wake: make(chan struct{}, 1)}
+	for range concurrentBatches {
 		e.stopped.Go(func() {
 			for closed := false; !closed; {
 				select {
@@ -38,11 +40,11 @@ func startBatcher[J any](e *Engine, serve func([]J) error) *batcher[J] {
 				case <-e.ctx.Done():
 					closed = true
 				}
-				if b.queued() < enough {
+				if b.queued() < fullBatch {
 					runtime.Gosched() // Requests that have arrived already get the chance to join.
 				}
 				if batch := b.take(closed); batch != nil {
-					batch.err = serve(batch.jobs)
+					batch.err = serve(batch.requests)
 					close(batch.done)
 				}
 			}
@@ -51,16 +53,17 @@ func startBatcher[J any](e *Engine, serve func([]J) error) *batcher[J] {
 	return b
 }
 
-func (b *batcher[J]) queued() int {
+func (b *batcher[R]) queued() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.next == nil {
 		return 0
 	}
-	return len(b.next.jobs)
+	return len(b.next.requests)
 }
 
-func (b *batcher[J]) take(closed bool) *batch[J] {
+// take removes the waiting batch, if there is one. With closed, it also refuses later requests.
+func (b *batcher[R]) take(closed bool) *batch[R] {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	taken := b.next
@@ -68,18 +71,19 @@ func (b *batcher[J]) take(closed bool) *batch[J] {
 	return taken
 }
 
-// do returns when the job's batch is served.
-func (b *batcher[J]) do(job J) error {
+// do returns when the request's batch is served.
+func (b *batcher[R]) do(request R) error {
 	b.mu.Lock()
 	if b.closed {
 		b.mu.Unlock()
 		return store.ErrUnavailable
 	}
 	if b.next == nil {
-		b.next = &batch[J]{done: make(chan struct{})}
+		b.next = &batch[R]{done: make(chan struct{})}
 	}
 	mine := b.next
-	if mine.jobs = append(mine.jobs, job); len(mine.jobs) == 1 || len(mine.jobs) == enough {
+	mine.requests = append(mine.requests, request)
+	if len(mine.requests) == 1 || len(mine.requests) == fullBatch {
 		select {
 		case b.wake <- struct{}{}:
 		default:

@@ -12,8 +12,8 @@ import (
 )
 
 // A row for each click, or each link, would cost more than the redirects. So
-// the counts of a block of neighbouring links share a row, and the tallies of a
-// narrower band. AllLinks is alone in the first of each.
+// the counts of a block of neighbouring links share a row, and the rollups of a
+// smaller group do. AllLinks is alone in the first block and the first group.
 const (
 	blockLinks = 1024
 	bandLinks  = 16
@@ -64,12 +64,13 @@ func eachCount(block uint64, counts []byte, visit func(link uint64, c store.Clic
 	return nil
 }
 
-// In details they are a link's offset, a day, and the length of the tally that follows.
-func appendDetail(details []byte, offset uint64, day store.Day, tally []byte) []byte {
-	return append(appendEntry(details, offset, uint64(day), uint64(len(tally))), tally...)
+// appendDetail appends an entry of details, whose varints are a link's offset, a day,
+// and the length of the rollup that follows.
+func appendDetail(details []byte, offset uint64, day store.Day, rollup []byte) []byte {
+	return append(appendEntry(details, offset, uint64(day), uint64(len(rollup))), rollup...)
 }
 
-func eachDetail(block uint64, details []byte, visit func(link uint64, day store.Day, tally []byte) error) error {
+func eachDetail(block uint64, details []byte, visit func(link uint64, day store.Day, rollup []byte) error) error {
 	for len(details) > 0 {
 		entry, rest, ok := readEntry(details)
 		if !ok || entry[2] > uint64(len(rest)) {

@@ -11,7 +11,8 @@ const cacheBytes = 320 << 20
 
 // holders are the links that have a code, in any domain. There may be none.
 type holders struct {
-	// One link with no lists stays a record, at a fraction of the size.
+	// The first link that has no aliases, tags or rules stays encoded, which takes
+	// a fraction of the memory. The others are in links.
 	id     uint64
 	record string
 	links  []store.Link
@@ -56,15 +57,15 @@ func (h *holders) linkBytes() (size int) {
 
 // A cache keeps the holders of the codes that were asked for lately.
 type cache struct {
-	taken *table
-	free  *table // apart, so that a flood of unknown codes displaces no link
+	taken *table // codes that a link has
+	free  *table // codes that none has, kept apart so that a flood of them displaces no link
 
 	mu    sync.Mutex // orders every change, and guards loads
 	loads map[*load]bool
 }
 
-// A load is a query in flight. What is dropped meanwhile it may have read
-// before the change, and must not store.
+// A load is a query in flight. It may have read a code before a change to it, so
+// it must not cache the codes that are dropped while it runs.
 type load struct {
 	dropped map[string]bool
 	cleared bool
@@ -81,7 +82,7 @@ func (c *cache) get(code string) (h holders, known bool) {
 	return h, known
 }
 
-// fill stores what fetch reads.
+// fill calls fetch, and caches those of its results that are still current.
 func (c *cache) fill(fetch func() (map[string]holders, error)) (map[string]holders, error) {
 	mine := &load{dropped: map[string]bool{}}
 	c.mu.Lock()
@@ -95,8 +96,10 @@ func (c *cache) fill(fetch func() (map[string]holders, error)) (map[string]holde
 		return found, err
 	}
 	for code, h := range found {
-		// A notice drops what is stale. Only a generated code adds a holder without one.
-		if old, known := c.get(code); mine.dropped[code] || known && h.count() <= old.count() {
+		// A cached entry is still right, since a notice would have dropped it. The exception
+		// is a new link with a generated code, which adds a holder and sends no notice.
+		old, known := c.get(code)
+		if mine.dropped[code] || known && h.count() <= old.count() {
 			continue
 		}
 		if h.count() == 0 {

@@ -109,9 +109,9 @@ func (c *cluster) await(url string, servers ...int) {
 	}
 }
 
-// settle leaves the link in every cache. A server may have seen the edit
+// cacheEverywhere leaves the link in every cache. A server may have seen the edit
 // before its notice, which drops the link once more.
-func (c *cluster) settle(url string) {
+func (c *cluster) cacheEverywhere(url string) {
 	time.Sleep(3 * pollInterval)
 	c.await(url, 0, 1, 2)
 }
@@ -155,7 +155,7 @@ func TestThreeProcesses(t *testing.T) {
 	c.await(page+"killed", 0, 1, 2)
 	c.progress(1)
 
-	c.settle(page + "killed")
+	c.cacheEverywhere(page + "killed")
 	database.Crash()
 	for i := range c.servers {
 		c.inOutage(i, page+"killed")
@@ -167,7 +167,7 @@ func TestThreeProcesses(t *testing.T) {
 	c.await(last, 0, 1, 2)
 
 	for name, f := range map[string]fate{"cut": cut, "hang": hang, "deaf": deaf} {
-		c.settle(last)
+		c.cacheEverywhere(last)
 		p.set(f)
 		c.inOutage(2, last)
 		last = page + name

@@ -12,9 +12,9 @@ import (
 	"shorten/store"
 )
 
-// codeKeys gives codes their keys in the table codes. One that a number could have
-// been given goes by that number, whether it was generated or chosen. New links so
-// land at one end of the index, and still collide with a slug that spells their code.
+// codeKeys gives codes their keys in the table codes. A code that decodes to a
+// number has that number as its key, whether it was generated or chosen. New links
+// therefore land at one end of the index, and still collide with a slug that spells their code.
 type codeKeys struct{ encode.Codec }
 
 func (k codeKeys) key(code string) []byte {
@@ -29,10 +29,11 @@ func numberKey(number uint64) []byte {
 	return binary.BigEndian.AppendUint64(make([]byte, 1, 9), number)
 }
 
+// A codeRow is a row of the table codes.
 type codeRow struct {
 	link   *store.Link
 	key    []byte
-	folded []byte // nil unless it is a slug
+	folded []byte // the case-folded slug, or nil for a generated code
 }
 
 func (k codeKeys) appendRows(rows []codeRow, l *store.Link, codes []string) []codeRow {

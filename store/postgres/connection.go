@@ -22,8 +22,8 @@ const (
 	long  = time.Minute     // a scan
 )
 
-// A connection is a pool that lasts until the next outage. A new one owes
-// nothing to sockets that may never answer again.
+// A connection is a pool that lasts until the next outage. After that the node
+// makes a new pool, since the sockets of the old one may never answer again.
 type connection struct {
 	pool   *pgxpool.Pool
 	ctx    context.Context
@@ -46,6 +46,7 @@ func (e *Engine) connect() error {
 	return nil
 }
 
+// down reports whether the node is in an outage, or closed.
 func (e *Engine) down() bool {
 	c := e.connection.Load()
 	return c == nil || c.ctx.Err() != nil
@@ -74,7 +75,7 @@ func (e *Engine) use(ctx context.Context, limit time.Duration, work func(context
 	return classify(err)
 }
 
-// writeInTurn runs work in a transaction, and again if it loses a race.
+// writeInTurn takes a turn and runs work in a transaction, which it repeats if it loses a race.
 func (e *Engine) writeInTurn(ctx context.Context, turn turns, work func(context.Context, pgx.Tx) error) error {
 	return e.use(ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
 		if err := turn.take(ctx); err != nil {
@@ -97,37 +98,45 @@ func (e *Engine) exec(ctx context.Context, sql string, args ...any) error {
 	})
 }
 
-// A verdict is an error of our own, which says nothing about the connection.
-type verdict struct{ error }
+// An ownError comes from this program and not from the database. It says nothing
+// about the connection, so classify passes it on unchanged.
+type ownError struct{ error }
 
+// decided marks an error as an ownError. It passes nil on.
 func decided(err error) error {
 	if err == nil {
 		return nil
 	}
-	return verdict{err}
+	return ownError{err}
 }
 
-// The codes are those of PostgreSQL's manual, appendix A.
+// lostRace reports whether a transaction failed because of another, and may be tried
+// again. The codes here and in classify are those of PostgreSQL's manual, appendix A.
 func lostRace(err error) bool {
 	const uniqueViolation, deadlock = "23505", "40P01"
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	return ok && (failure.Code == uniqueViolation || failure.Code == deadlock)
 }
 
+// classify puts an error of the database in the store's terms.
 func classify(err error) error {
-	if v, ok := errors.AsType[verdict](err); ok || err == nil {
-		return v.error
+	if err == nil {
+		return nil
+	}
+	if own, ok := errors.AsType[ownError](err); ok {
+		return own.error
 	}
 	kind := store.ErrUnavailable
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection, transaction state, sign-in, rollback, resources, locks, operator, system.
-		passing := []string{"08", "25", "28", "40", "53", "55", "57", "58"}
+		// These classes of errors may pass: connection, transaction state, sign-in, rollback,
+		// resources, locks, operator and system.
+		transient := []string{"08", "25", "28", "40", "53", "55", "57", "58"}
 		switch {
 		case failure.Code == "53100":
 			kind = store.ErrFull
 		case failure.Code == "XX001" || failure.Code == "XX002":
 			kind = store.ErrDamaged
-		case !slices.Contains(passing, failure.Code[:2]):
+		case !slices.Contains(transient, failure.Code[:2]):
 			return err
 		}
 	}
@@ -143,7 +152,7 @@ func each(ctx context.Context, db querier, sql string, args, scans []any, visit 
 	return err
 }
 
-// read is each on a connection of the pool.
+// read runs a query on a connection of the pool, and visits its rows as the function each does.
 func (e *Engine) read(ctx context.Context, limit time.Duration, sql string, args, scans []any, visit func() error) error {
 	return e.use(ctx, limit, func(ctx context.Context, pool *pgxpool.Pool) error {
 		return each(ctx, pool, sql, args, scans, visit)

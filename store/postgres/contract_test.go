@@ -16,7 +16,7 @@ func TestDatabase(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *pgtest.Server){
 		"Contract": testContract, "StartTogether": testStartTogether, "NewerSchema": testNewerSchema, "Leases": testLeases,
 		"Exact": testExact, "Spreading": testSpreading, "OutOfOrder": testOutOfOrder, "ReusedTransactions": testReusedTransactions,
-		"Warming": testWarming, "Ranking": testRanking, "Folds": testFolds, "Outages": testOutages, "LostAnswer": testLostAnswer,
+		"Warming": testWarming, "Ranking": testRanking, "Compaction": testCompaction, "Outages": testOutages, "LostAnswer": testLostAnswer,
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
 		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
 		"Schema1": testSchema1, "WarmingLargeLinks": testWarmingLargeLinks, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,

@@ -19,7 +19,7 @@ import (
 // Options say how to open a database.
 type Options struct {
 	Codes store.Codes // used only if the database is new
-	Serve bool        // false for a one-off command: no warming, upkeep or big lease
+	Serve bool        // A command leaves it false, and neither warms, compacts nor leases numbers ahead.
 	Log   *slog.Logger
 }
 
@@ -39,7 +39,7 @@ type Engine struct {
 	documents documents
 	inserts   *batcher[*insertion]
 	misses    *batcher[*miss]
-	editing   [64]turns // by link, so that a busy one holds one connection
+	editing   [64]turns // Edits queue by link, so that a busy link holds only one connection.
 	listing   turns
 
 	ctx     context.Context // ends with Close
@@ -87,11 +87,11 @@ func (e *Engine) Codes() store.Codes { return e.codes }
 
 // Close implements store.Engine.
 func (e *Engine) Close() error {
-	e.numbers.surrender()
+	e.numbers.returnUnused()
 	e.stop()
 	e.stopped.Wait()
 	e.follower.hangUp()
-	// pgx takes long to give up on connections that hang.
+	// The wait is bounded, since pgx takes long to give up on connections that hang.
 	select {
 	case <-e.connection.Load().closed:
 	case <-time.After(time.Second):
@@ -99,7 +99,7 @@ func (e *Engine) Close() error {
 	return nil
 }
 
-// turns bounds how many callers do something at once.
+// turns is a semaphore: its capacity bounds how many callers do something at once.
 type turns chan struct{}
 
 func (t turns) take(ctx context.Context) error {

@@ -31,7 +31,10 @@ func (e *Engine) Resolve(_ context.Context, domain store.DomainID, code string) 
 	m := &miss{code: code}
 	if known && e.down() {
 		err = store.ErrUnavailable
-	} else if err = e.misses.do(m); err == nil {
+	} else {
+		err = e.misses.do(m)
+	}
+	if err == nil {
 		err = m.err
 	}
 	switch {
@@ -71,6 +74,7 @@ func (e *Engine) load(codes []string) (map[string]holders, error) {
 	return e.cache.fill(func() (map[string]holders, error) { return e.holders(e.ctx, codes) })
 }
 
+// holders reads the holders of codes from the database, past the cache.
 func (e *Engine) holders(ctx context.Context, codes []string) (map[string]holders, error) {
 	found := make(map[string]holders, len(codes))
 	for _, code := range codes {
@@ -85,8 +89,8 @@ func (e *Engine) holders(ctx context.Context, codes []string) (map[string]holder
 	})
 }
 
-// eachHolder visits the links that have some codes and, with no code, those
-// that have some fingerprints.
+// eachHolder visits the links that have one of the codes. It also visits those that
+// have one of the fingerprints, for which it passes an empty code.
 func (e *Engine) eachHolder(ctx context.Context, db querier, codes []string, fingerprints []int64, visit func(code string, l *store.Link, record []byte)) error {
 	const sql = `
 		SELECT key, link, (SELECT record FROM links WHERE id = link) FROM codes WHERE key = ANY($1)
@@ -103,7 +107,8 @@ func (e *Engine) eachHolder(ctx context.Context, db querier, codes []string, fin
 	return each(ctx, db, sql, []any{keys, fingerprints}, []any{&key, &id, &record}, func() error {
 		err := l.ReadRecord(id, record)
 		// A key means another code once the database has another secret.
-		if code := byKey[string(key)]; err == nil && (code == "" || l.Has(code)) {
+		code := byKey[string(key)]
+		if err == nil && (code == "" || l.Has(code)) {
 			visit(code, &l, record)
 		}
 		return err

@@ -9,10 +9,10 @@ import (
 
 const (
 	pollInterval = 200 * time.Millisecond
-	pollTimeout  = 1500 * time.Millisecond // of silence, which makes an outage
-	startTimeout = 10 * time.Second        // leaves time to try several hosts
+	pollTimeout  = 1500 * time.Millisecond // So long a silence counts as an outage.
+	startTimeout = 10 * time.Second        // This leaves time to try several hosts.
 	noticeLife   = time.Hour
-	maxNotices   = 100_000 // in one poll; beyond that the cache starts afresh
+	maxNotices   = 100_000 // With more in one poll, the cache is emptied instead.
 )
 
 // A follower keeps a node's caches up to date, and so learns first whether the
@@ -24,6 +24,7 @@ type follower struct {
 	seen snapshot
 }
 
+// A snapshot says which transactions had ended at some time.
 type snapshot struct {
 	next    uint64   // no transaction from this one on had ended
 	running []uint64 // nor had these
@@ -84,6 +85,8 @@ const noticesSQL = `
 		UNION ALL SELECT code FROM notices WHERE $3::timestamptz IS NOT NULL AND at >= $3 LIMIT $4)
 	FROM pg_current_snapshot() s`
 
+// catchUp drops from the caches what has changed since the last snapshot. If since is
+// given, it also applies every notice from that time on.
 func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	var now snapshot
 	var codes [][]byte
@@ -95,7 +98,7 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	if err != nil {
 		return err
 	}
-	rewound := now.next < f.seen.next // It was restored, or a replica that lagged took over.
+	rewound := now.next < f.seen.next // The database was restored, or a replica that lagged took over.
 	if rewound {
 		f.documents.forget()
 		f.numbers.drop()

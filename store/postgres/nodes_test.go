@@ -170,7 +170,7 @@ func testRanking(t *testing.T, server *pgtest.Server) {
 	}
 }
 
-func testFolds(t *testing.T, server *pgtest.Server) {
+func testCompaction(t *testing.T, server *pgtest.Server) {
 	address := server.Database(t)
 	nodes := []*node{serve(t, address), serve(t, address)}
 	const rounds, links = 10, 300

@@ -30,9 +30,9 @@ type numbers struct {
 	lifted atomic.Pointer[pgxpool.Pool] // through which the sequence was last lifted to its floor
 
 	mu      sync.Mutex // guards the rest
-	free    []uint64   // the lowest last
+	free    []uint64   // in descending order
 	size    int        // of the last lease
-	leasing bool       // in the background
+	leasing bool       // whether the next lease is being taken in the background
 }
 
 // take returns the n lowest numbers.
@@ -48,7 +48,8 @@ func (s *numbers) take(n int) ([]uint64, error) {
 	}
 	taken := slices.Clone(s.free[len(s.free)-n:])
 	slices.Reverse(taken)
-	if s.free = s.free[:len(s.free)-n]; len(s.free) < s.size/2 && !s.leasing {
+	s.free = s.free[:len(s.free)-n]
+	if len(s.free) < s.size/2 && !s.leasing {
 		s.leasing = true
 		size := s.grow()
 		s.engine.stopped.Go(func() {
@@ -62,6 +63,7 @@ func (s *numbers) take(n int) ([]uint64, error) {
 	return taken, nil
 }
 
+// grow returns the size of the next lease, which is 0 for a command.
 func (s *numbers) grow() int {
 	if s.ahead {
 		s.size = min(max(2*s.size, firstLease), largestLease)
@@ -100,12 +102,12 @@ func (s *numbers) lease(n int) ([]uint64, error) {
 
 // advanceSequence returns the last of n new numbers. It jumps ahead in a database
 // that was restored from a dump, as a file's backup does. A dump keeps neither the
-// ID of a table nor the transaction that wrote a row, and here is made of those.
+// ID of a table nor the transaction that wrote a row, so those two identify the database.
 func advanceSequence(ctx context.Context, tx pgx.Tx, codes store.Codes, n int, lift bool) (last uint64, err error) {
-	const here = `tableoid || '/' || (SELECT xmin::text FROM shorten_migrations WHERE version = 1)`
-	const read = `SELECT last_number, floor_number, floor_time, clock_timestamp(), coalesce(home <> ` + here + `, false)
+	const identity = `tableoid || '/' || (SELECT xmin::text FROM shorten_migrations WHERE version = 1)`
+	const read = `SELECT last_number, floor_number, floor_time, clock_timestamp(), coalesce(home <> ` + identity + `, false)
 		FROM shorten WHERE code_secret IS NOT DISTINCT FROM $1 FOR UPDATE`
-	const write = `UPDATE shorten SET last_number = $1, floor_number = $2, floor_time = $3, home = ` + here
+	const write = `UPDATE shorten SET last_number = $1, floor_number = $2, floor_time = $3, home = ` + identity
 	var floor store.Floor
 	var now time.Time
 	var restored bool
@@ -144,6 +146,7 @@ func (s *numbers) add(more []uint64) {
 	slices.SortFunc(s.free[from:], descending)
 }
 
+// drop forgets the free numbers, and returns them.
 func (s *numbers) drop() (free []uint64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -151,9 +154,9 @@ func (s *numbers) drop() (free []uint64) {
 	return free
 }
 
-// surrender returns the end of the lease, unless another node has leased
-// since. Plain codes so stay short across restarts.
-func (s *numbers) surrender() {
+// returnUnused gives the end of the lease back to the database, unless another node
+// has leased since. That keeps plain codes short across restarts.
+func (s *numbers) returnUnused() {
 	free := s.drop()
 	if len(free) == 0 {
 		return

@@ -9,7 +9,9 @@ import (
 	"shorten/store"
 )
 
-// A plan is one attempt to insert links.
+// A plan is one attempt to insert links. It reads the stored links that may be in
+// their way, and decides which rows to write. If another node writes a conflicting
+// row meanwhile, a unique index refuses the attempt.
 type plan struct {
 	*Engine
 	links         []*store.Link
@@ -42,10 +44,13 @@ func (p *plan) survey(offers int) ([]int64, error) {
 	var sought []int64
 	fingerprints := make([]int64, len(p.links))
 	for i, l := range p.links {
-		if l.ID = 0; l.Code == l.Generated { // An earlier attempt may have set them.
+		// An earlier attempt may have given the link an ID and a code.
+		l.ID = 0
+		if l.Code == l.Generated {
 			l.Code, l.Generated = "", ""
 		}
-		if slugs = append(slugs, l.Slugs()...); l.Reusable {
+		slugs = append(slugs, l.Slugs()...)
+		if l.Reusable {
 			fingerprints[i] = fingerprint(l)
 			sought = append(sought, fingerprints[i])
 		}
@@ -56,6 +61,7 @@ func (p *plan) survey(offers int) ([]int64, error) {
 	return fingerprints, p.lookUp(offers, slugs, sought)
 }
 
+// decide fills rows with the links that can be stored, and returns the clashes of the others.
 func (p *plan) decide() ([]*store.Clash, error) {
 	fingerprints, err := p.survey(len(p.links))
 	if err != nil {
@@ -64,7 +70,8 @@ func (p *plan) decide() ([]*store.Clash, error) {
 	clashes := make([]*store.Clash, len(p.links))
 	for i, l := range p.links {
 		row := linkRow{l, fingerprints[i]}
-		if clashes[i] = p.clash(row); clashes[i] == nil {
+		clashes[i] = p.clash(row)
+		if clashes[i] == nil {
 			if err := p.number(l); err != nil {
 				return nil, err
 			}
@@ -138,6 +145,7 @@ func (p *plan) number(l *store.Link) error {
 	}
 }
 
+// add puts a link among the rows, where the plan's later links can clash with it.
 func (p *plan) add(row linkRow) {
 	for _, code := range row.Codes() {
 		p.byCode[code] = append(p.byCode[code], row.Link)

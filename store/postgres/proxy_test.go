@@ -82,7 +82,8 @@ func (p *proxy) copy(to, from net.Conn, toDatabase bool) {
 func (p *proxy) set(f fate) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.fate = f; f == cut {
+	p.fate = f
+	if f == cut {
 		for _, conn := range p.conns {
 			conn.Close()
 		}

@@ -11,7 +11,8 @@ import (
 	"shorten/store"
 )
 
-// fingerprint is short enough to index cheaply. Link.Repeats has the last word.
+// fingerprint is short enough to index cheaply. Two links may share it, so a match
+// is confirmed with Link.Repeats.
 func fingerprint(l *store.Link) int64 {
 	sum := l.Fingerprint()
 	return int64(binary.BigEndian.Uint64(sum[:]))
@@ -25,6 +26,7 @@ func tagText(tags ...string) []byte {
 	return []byte("," + strings.Join(tags, ",") + ",")
 }
 
+// searchText returns nil for a link whose sort columns hold all of its text already.
 func searchText(r linkRow) []byte {
 	if r.SortsByAllItsText() {
 		return nil
@@ -38,6 +40,7 @@ type linkRow struct {
 	fingerprint int64
 }
 
+// column returns one value of each row, as an array for unnest.
 func column[R, T any](rows []R, value func(R) T) []T {
 	values := make([]T, len(rows))
 	for i, row := range rows {
@@ -77,7 +80,8 @@ func linkArrays(rows []linkRow) []any {
 	}
 }
 
-// Unique keys are written in order, so that two nodes do not each wait for the other.
+// sortLinkRows orders rows by their unique keys, so that two nodes which write the
+// same keys do not each wait for the other.
 func sortLinkRows(rows []linkRow) {
 	slices.SortFunc(rows, func(a, b linkRow) int {
 		return cmp.Or(cmp.Compare(a.fingerprint, b.fingerprint), cmp.Compare(a.ID, b.ID))
