@@ -137,7 +137,7 @@ func (a *app) greet(ctx context.Context, srv *server.Server, address net.Addr, f
 	if config.Local {
 		fmt.Fprintf(a.stderr, "\nShorten a link:  curl --data url=example.com %s", base)
 	}
-	if login, err := srv.Login(ctx, service.Caller{Actor: store.Actor{Role: store.RoleAdmin}}); err == nil {
+	if login, err := srv.Login(ctx, service.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}); err == nil {
 		fmt.Fprintf(a.stderr, "\nSign in, once and within 15 minutes:  %s\n\n", login.URL)
 	}
 }
