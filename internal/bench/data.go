@@ -50,7 +50,7 @@ func (b *bench) dataset(name string, count int, link func(int) *store.Link) data
 				for n := first; n < min(first+5000, count); n++ {
 					links = append(links, link(n))
 				}
-				for i, outcome := range must(st.Create(context.Background(), store.Actor{Name: store.LocalName}, links, false)) {
+				for i, outcome := range must(st.Create(context.Background(), store.Actor{Name: store.LocalName, Role: store.RoleAdmin}, links, false)) {
 					check(outcome.Err)
 					codes = append(append(codes, links[i].Code...), '\n')
 				}
