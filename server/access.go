@@ -22,16 +22,16 @@ func fromOwner(r *http.Request) bool { return r.Context().Value(ownerMark{}) != 
 // Identify says who sent a request. A wrong key is an error; no key is not.
 func (s *Server) Identify(r *http.Request) (service.Caller, error) {
 	if fromOwner(r) {
-		return service.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}, nil
+		return service.Caller{Actor: store.LocalAdmin()}, nil
 	}
 	if key := keyOf(r); key != "" {
 		return s.KeyHolder(r, key)
 	}
 	switch {
 	case s.fromThisMachine(r):
-		return service.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleGuest}}, nil
+		return service.Caller{Actor: store.LocalGuest()}, nil
 	case s.config.Public:
-		return service.Caller{Actor: store.Actor{Name: store.StrangerName, Role: store.RoleGuest, Owner: store.Strangers}, Client: s.client(r)}, nil
+		return service.Caller{Actor: store.Stranger(), Client: s.client(r)}, nil
 	}
 	return service.Caller{}, nil
 }

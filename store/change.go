@@ -21,6 +21,10 @@ const (
 	ActionRevokeKey Action = "revoke_key"
 )
 
+// Revokes reports whether the action ends somebody's access. A restore keeps such
+// changes in the audit list, as it keeps their effect.
+func (a Action) Revokes() bool { return a == ActionRevokeKey }
+
 // A Change says who did what, and when.
 type Change struct {
 	ID     uint64 // given by the engine; for one link, higher is later

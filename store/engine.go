@@ -7,9 +7,10 @@ import (
 	"shorten/encode"
 )
 
-// An Engine stores. Where it needs a decision it asks a method of Link or
-// Query. A write is durable when its method returns. Package storetest checks
-// the contract.
+// An Engine stores links, their changes and clicks, and keyed records. Where it
+// needs a decision it asks a method of Link or Query. A write is durable when its
+// method returns. Insert and Modify store what the RecorderOf their context writes
+// in the same commit as the link. Package storetest checks the contract.
 type Engine interface {
 	// Codes returns what the engine was created with.
 	Codes() Codes
@@ -56,16 +57,19 @@ type Engine interface {
 	AddClicks(ctx context.Context, batch *ClickBatch) error
 	// Total returns all the clicks of a link.
 	Total(ctx context.Context, link uint64) (Clicks, error)
-	// Tallies calls add with the clicks of a link, or of AllLinks, on the days
+	// Rollups calls add with the clicks of a link, or of AllLinks, on the days
 	// first to last. A day may come in several parts, in any order.
 	Rollups(ctx context.Context, link uint64, first, last Day, add func(Day, Rollup)) error
 
-	// Document returns a small named value, or nil. It must not be changed.
-	// Unless fresh is set, it costs no I/O, and a write on another node may
-	// take a second to show.
-	Document(ctx context.Context, name string, fresh bool) ([]byte, error)
-	// ModifyDocument is Modify for a document.
-	ModifyDocument(ctx context.Context, name string, edit func(old []byte) ([]byte, *Change, error)) error
+	// The RecordReader reads the newest records of every Collection.
+	RecordReader
+	// RecordCache returns this node's copy of the records whose keys are IsCached.
+	// A write shows in it when its method returns, or within a second if another
+	// node made it. It keeps its records in an outage.
+	RecordCache() *RecordCache
+	// UpdateRecords calls update while no other call of it runs on any node, and
+	// stores what it returns in one commit. It may call update again.
+	UpdateRecords(ctx context.Context, update RecordUpdate) error
 
 	Close() error
 }

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,25 +25,39 @@ type Key struct {
 	Name       string    `json:"name"`
 	Role       Role      `json:"role"`
 	Hash       string    `json:"hash"`
-	Signing    bool      `json:"signing,omitempty"` // whether the keyring holds its secret
+	Signing    bool      `json:"signing,omitempty"` // whether the store holds its secret
 	CreatedAt  time.Time `json:"created_at"`
 	LastUsedAt time.Time `json:"last_used_at,omitzero"` // to the minute
 }
 
-type Keyring struct {
-	LastID uint64 `json:"last_id"`
-	Keys   []Key  `json:"keys"`
+// keys holds each key under the NumberKey of its ID.
+func keys() Collection[Key] { return Collection[Key]{Name: "keys", Cached: true, Revocable: true} }
 
-	// Secrets holds the secrets of the signing keys by their IDs. They are kept
-	// apart so that no Key that leaves the store can carry one.
-	Secrets map[uint64]string `json:"secrets,omitempty"`
+// keyHashes leads from the hash of a secret to its entry in keys.
+func keyHashes() Collection[string] {
+	return Collection[string]{Name: "key-hashes", Cached: true, Revocable: true}
 }
 
-func (r *Keyring) keepSecret(id uint64, secret string) {
-	if r.Secrets == nil {
-		r.Secrets = map[uint64]string{}
+// signingSecrets holds the secrets of the signing keys under their hashes. They
+// are kept apart so that no Key that leaves the store can carry one.
+func signingSecrets() Collection[string] {
+	return Collection[string]{Name: "signing-secrets", Cached: true, Revocable: true}
+}
+
+// keyCounter is the counter that gives keys their IDs.
+const keyCounter = "keys"
+
+func (k *Key) put(w RecordWriter) {
+	keys().Put(w, NumberKey(k.ID), *k)
+	keyHashes().Put(w, k.Hash, NumberKey(k.ID))
+}
+
+func (k *Key) delete(w RecordWriter) {
+	keys().Delete(w, NumberKey(k.ID))
+	keyHashes().Delete(w, k.Hash)
+	if k.Signing {
+		signingSecrets().Delete(w, k.Hash)
 	}
-	r.Secrets[id] = secret
 }
 
 func (k *Key) actor() Actor {
@@ -69,9 +83,15 @@ func hashSecret(secret string) string {
 }
 
 // Keys lists the keys, oldest first.
-func (s *Store) Keys(ctx context.Context) ([]Key, error) {
-	ring, err := s.keys.get(ctx, true)
-	return slices.Clone(ring.Keys), err
+func (s *Store) Keys(ctx context.Context) ([]Key, error) { return listKeys(ctx, s.Records()) }
+
+func listKeys(ctx context.Context, from RecordReader) ([]Key, error) {
+	entries, err := keys().List(ctx, from, "")
+	all := make([]Key, len(entries))
+	for i, entry := range entries {
+		all[i] = entry.Value
+	}
+	return all, err
 }
 
 // AddKey makes a key, and returns its secret for the only time. Only a hash of
@@ -97,22 +117,31 @@ func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, er
 	}
 	secret := newSecret()
 	key.Hash, key.CreatedAt = hashSecret(secret), second(now())
-	err := s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
-		if slices.ContainsFunc(ring.Keys, func(k Key) bool { return k.Name == name }) {
-			return nil, &Refusal{ErrConflict, "name", "a key named " + name + " exists"}
+	err := s.Update(ctx, func(tx *Tx) error {
+		all, err := listKeys(ctx, tx)
+		if err != nil {
+			return err
 		}
-		if len(ring.Keys) >= MaxKeys {
-			return nil, Invalid("name", "there are %d keys, which is the limit; revoke one first", MaxKeys)
+		if slices.ContainsFunc(all, func(k Key) bool { return k.Name == name }) {
+			return &Refusal{ErrConflict, "name", "a key named " + name + " exists"}
 		}
-		ring.LastID++
-		key.ID = ring.LastID
-		ring.Keys = append(ring.Keys, key)
+		if len(all) >= MaxKeys {
+			return Invalid("name", "there are %d keys, which is the limit; revoke one first", MaxKeys)
+		}
+		if key.ID, err = tx.Next(ctx, keyCounter); err != nil {
+			return err
+		}
+		key.put(tx)
 		if key.Signing {
-			ring.keepSecret(key.ID, secret)
+			signingSecrets().Put(tx, key.Hash, secret)
 		}
-		return &Change{At: now(), By: who.Name, Action: ActionAddKey, Key: name}, nil
+		tx.Audit(who, ActionAddKey, name)
+		return nil
 	})
-	return key, secret, err
+	if err != nil {
+		return Key{}, "", err
+	}
+	return key, secret, nil
 }
 
 func validateKey(name string, role Role) error {
@@ -138,52 +167,74 @@ func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
 // RevokeKeyWithID is like RevokeKey, but spares a key that took the name after
 // the caller saw the key with this ID. The ID 0 matches any key.
 func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id uint64) error {
-	return s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
-		i := slices.IndexFunc(ring.Keys, func(k Key) bool { return k.Name == name })
+	return s.Update(ctx, func(tx *Tx) error {
+		all, err := listKeys(ctx, tx)
+		if err != nil {
+			return err
+		}
+		i := slices.IndexFunc(all, func(k Key) bool { return k.Name == name })
 		if i < 0 {
-			return nil, Refuse(ErrNotFound, "no key is named %.80q", name)
+			return Refuse(ErrNotFound, "no key is named %.80q", name)
 		}
-		if id != 0 && ring.Keys[i].ID != id {
-			return nil, Refuse(ErrConflict, "that key was revoked already; the key that is now named %q is a newer one, and was kept", name)
+		key := all[i]
+		if id != 0 && key.ID != id {
+			return Refuse(ErrConflict, "that key was revoked already; the key that is now named %q is a newer one, and was kept", name)
 		}
-		delete(ring.Secrets, ring.Keys[i].ID)
-		ring.Keys = slices.Delete(ring.Keys, i, i+1)
-		return &Change{At: now(), By: who.Name, Action: ActionRevokeKey, Key: name}, nil
+		key.delete(tx)
+		tx.Audit(who, ActionRevokeKey, name)
+		return endLogins(ctx, tx, keyPrincipal(key.ID).loginPrefix())
 	})
 }
 
 // Authenticate returns the holder of a key, or ErrNotFound.
 func (s *Store) Authenticate(ctx context.Context, secret string) (Actor, error) {
-	hash := hashSecret(secret)
-	return s.useKey(ctx, func(k Key) bool { return k.Hash == hash })
+	id, err := keyHashes().Find(ctx, s, hashSecret(secret))
+	if err != nil {
+		return Actor{}, err
+	}
+	return s.useKey(ctx, id)
 }
 
 // AuthenticateSigner returns the holder of the signing key whose secret made a
 // signature, or ErrNotFound.
 func (s *Store) AuthenticateSigner(ctx context.Context, signedWith func(secret string) bool) (Actor, error) {
-	secrets := func(ring Keyring) []string { return slices.Collect(maps.Values(ring.Secrets)) }
-	secret, err := findEntry(ctx, &s.keys, secrets, signedWith)
-	if err != nil {
-		return Actor{}, err
+	// The second look finds a key that another node has just made.
+	for _, from := range []RecordReader{s.CachedRecords(), s.Records()} {
+		for secret, err := range signingSecrets().All(ctx, from, "") {
+			if err != nil {
+				return Actor{}, err
+			}
+			if signedWith(secret.Value) {
+				return s.Authenticate(ctx, secret.Value)
+			}
+		}
 	}
-	return s.Authenticate(ctx, secret)
+	return Actor{}, ErrNotFound
 }
 
-func (s *Store) useKey(ctx context.Context, is func(Key) bool) (Actor, error) {
-	key, err := findEntry(ctx, &s.keys, func(ring Keyring) []Key { return ring.Keys }, is)
+// useKey returns the holder of an entry of keys, and notes that it was used.
+func (s *Store) useKey(ctx context.Context, id string) (Actor, error) {
+	key, err := keys().Find(ctx, s, id)
 	if err != nil {
 		return Actor{}, err
 	}
-	if minute := now().Truncate(time.Minute); key.LastUsedAt.Before(minute) {
-		// A full disk must not lock the key's holder out.
-		_ = s.keys.modify(ctx, func(ring *Keyring) (*Change, error) {
-			i := slices.IndexFunc(ring.Keys, is)
-			if i < 0 || !ring.Keys[i].LastUsedAt.Before(minute) {
-				return nil, ErrUnchanged
-			}
-			ring.Keys[i].LastUsedAt = minute
-			return nil, nil
-		})
+	minute := now().Truncate(time.Minute)
+	if key.LastUsedAt.Before(minute) {
+		// A full disk or an outage must not lock the key's holder out.
+		if err := s.noteKeyUse(ctx, id, minute); errors.Is(err, ErrNotFound) {
+			return Actor{}, err
+		}
 	}
 	return key.actor(), nil
+}
+
+func (s *Store) noteKeyUse(ctx context.Context, id string, minute time.Time) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		key, err := keys().Get(ctx, tx, id)
+		if err == nil && key.LastUsedAt.Before(minute) {
+			key.LastUsedAt = minute
+			keys().Put(tx, id, key)
+		}
+		return err
+	})
 }

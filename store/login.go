@@ -13,42 +13,93 @@ const (
 	SessionLife = 90 * 24 * time.Hour
 )
 
-// maxLogins bounds the tickets, and the sessions, of one key. The oldest go first.
+// maxLogins bounds the tickets, and the sessions, of one principal. The oldest go first.
 const maxLogins = 20
 
-// A Login is a one-time ticket, or a browser's session.
-type Login struct {
-	Hash    string    `json:"hash"`
+// A login is a one-time ticket, or a browser's session.
+type login struct {
+	Hash    string    `json:"hash"` // of its secret
 	Ticket  bool      `json:"ticket,omitempty"`
-	Key     uint64    `json:"key,omitempty"` // 0 for the owner of this machine
+	Holder  Principal `json:"holder"`
 	Expires time.Time `json:"expires"`
 }
 
-func isLogin(secret string, ticket bool) func(Login) bool {
-	hash := hashSecret(secret)
-	return func(l Login) bool { return l.Hash == hash && l.Ticket == ticket && now().Before(l.Expires) }
+// logins holds each login under its hash.
+func logins() Collection[login] { return Collection[login]{Name: "logins", Cached: true} }
+
+// loginsByHolder holds each login again, under its holder's loginPrefix and its hash.
+func loginsByHolder() Collection[login] { return Collection[login]{Name: "logins-by-holder"} }
+
+func (p Principal) loginPrefix() string { return string(p) + "/" }
+
+func (l login) put(w RecordWriter) {
+	logins().Put(w, l.Hash, l)
+	loginsByHolder().Put(w, l.Holder.loginPrefix()+l.Hash, l)
 }
 
-func addLogin(logins *[]Login, l Login, life time.Duration) (secret string) {
+func (l login) delete(w RecordWriter) {
+	logins().Delete(w, l.Hash)
+	loginsByHolder().Delete(w, l.Holder.loginPrefix()+l.Hash)
+}
+
+func (l login) expired() bool { return !now().Before(l.Expires) }
+
+// addLogin stores l with a new secret, and drops those of its holder that have
+// expired or are too many.
+func addLogin(ctx context.Context, tx *Tx, l login, life time.Duration) (secret string, err error) {
+	others, err := loginsByHolder().List(ctx, tx, l.Holder.loginPrefix())
+	if err != nil {
+		return "", err
+	}
+	slices.SortFunc(others, func(a, b Entry[login]) int { return b.Value.Expires.Compare(a.Value.Expires) })
+	alike := 1
+	for _, entry := range others {
+		other := entry.Value
+		sameKind := other.Ticket == l.Ticket
+		if sameKind {
+			alike++
+		}
+		if other.expired() || sameKind && alike > maxLogins {
+			other.delete(tx)
+		}
+	}
 	secret = rand.Text()
 	l.Hash, l.Expires = hashSecret(secret), now().Add(life)
-	*logins = slices.Insert(*logins, 0, l)
-	alike := 0
-	*logins = slices.DeleteFunc(*logins, func(old Login) bool {
-		if old.Key == l.Key && old.Ticket == l.Ticket {
-			if alike++; alike > maxLogins {
-				return true
-			}
-		}
-		return now().After(old.Expires)
-	})
-	return secret
+	l.put(tx)
+	return secret, nil
 }
 
-func (s *Store) addLogin(ctx context.Context, l Login, life time.Duration) (secret string, err error) {
-	err = s.logins.modify(ctx, func(logins *[]Login) (*Change, error) {
-		secret = addLogin(logins, l, life)
-		return nil, nil
+// takeLogin deletes the ticket or session that has a secret, or fails with ErrNotFound.
+func takeLogin(ctx context.Context, tx *Tx, secret string, ticket bool) (login, error) {
+	l, err := logins().Get(ctx, tx, hashSecret(secret))
+	if err != nil {
+		return login{}, err
+	}
+	if l.Ticket != ticket || l.expired() {
+		return login{}, ErrNotFound
+	}
+	l.delete(tx)
+	return l, nil
+}
+
+// endLogins deletes the logins under a loginPrefix, or all if the prefix is empty.
+func endLogins(ctx context.Context, tx *Tx, prefix string) error {
+	for entry, err := range loginsByHolder().All(ctx, tx, prefix) {
+		if err != nil {
+			return err
+		}
+		entry.Value.delete(tx)
+	}
+	return nil
+}
+
+func (s *Store) issueLogin(ctx context.Context, who Actor, l login, life time.Duration) (secret string, err error) {
+	if l.Holder, err = who.Principal(); err != nil {
+		return "", err
+	}
+	err = s.Update(ctx, func(tx *Tx) (err error) {
+		secret, err = addLogin(ctx, tx, l, life)
+		return err
 	})
 	return secret, err
 }
@@ -56,7 +107,7 @@ func (s *Store) addLogin(ctx context.Context, l Login, life time.Duration) (secr
 // IssueTicket returns a secret that signs one browser in as a key's holder or
 // as this machine's owner.
 func (s *Store) IssueTicket(ctx context.Context, who Actor) (string, error) {
-	return s.addLogin(ctx, Login{Ticket: true, Key: who.Key}, TicketLife)
+	return s.issueLogin(ctx, who, login{Ticket: true}, TicketLife)
 }
 
 // StartSession returns the secret of a new session for a key's holder.
@@ -64,53 +115,58 @@ func (s *Store) StartSession(ctx context.Context, who Actor) (string, error) {
 	if who.Key == 0 {
 		return "", Invalid("key", "signing in needs a key or a sign-in link")
 	}
-	return s.addLogin(ctx, Login{Key: who.Key}, SessionLife)
+	return s.issueLogin(ctx, who, login{}, SessionLife)
 }
 
 // RedeemTicket trades a ticket for a session, or fails with ErrNotFound.
 func (s *Store) RedeemTicket(ctx context.Context, ticket string) (session string, err error) {
-	err = s.logins.modify(ctx, func(logins *[]Login) (*Change, error) {
-		i := slices.IndexFunc(*logins, isLogin(ticket, true))
-		if i < 0 {
-			return nil, ErrNotFound
+	// A made-up ticket is refused by a read, so that a flood holds up no transaction.
+	if _, err := logins().Find(ctx, s, hashSecret(ticket)); err != nil {
+		return "", err
+	}
+	err = s.Update(ctx, func(tx *Tx) error {
+		redeemed, err := takeLogin(ctx, tx, ticket, true)
+		if err != nil {
+			return err
 		}
-		key := (*logins)[i].Key
-		*logins = slices.Delete(*logins, i, i+1)
-		session = addLogin(logins, Login{Key: key}, SessionLife)
-		return nil, nil
+		session, err = addLogin(ctx, tx, login{Holder: redeemed.Holder}, SessionLife)
+		return err
 	})
-	return session, err
+	if err != nil {
+		return "", err
+	}
+	return session, nil
 }
 
 // Session returns who is signed in, or ErrNotFound.
 func (s *Store) Session(ctx context.Context, session string) (Actor, error) {
-	l, err := findEntry(ctx, &s.logins, func(all []Login) []Login { return all }, isLogin(session, false))
+	l, err := logins().Find(ctx, s, hashSecret(session))
 	if err != nil {
 		return Actor{}, err
 	}
-	if l.Key == 0 {
-		return Actor{Name: LocalName, Role: RoleAdmin}, nil
+	if l.Ticket || l.expired() {
+		return Actor{}, ErrNotFound
 	}
-	return s.useKey(ctx, func(k Key) bool { return k.ID == l.Key })
+	return s.actorOf(ctx, l.Holder)
 }
 
-// EndSessions ends the sessions and tickets that an actor's key began, and for
-// an admin all of them.
+// EndSessions ends the actor's sessions and tickets, and for an admin everybody's.
 func (s *Store) EndSessions(ctx context.Context, who Actor) error {
-	return s.logins.modify(ctx, func(logins *[]Login) (*Change, error) {
-		*logins = slices.DeleteFunc(*logins, func(l Login) bool { return who.Role == RoleAdmin || l.Key == who.Key })
-		return nil, nil
-	})
+	holder, err := who.Principal()
+	if err != nil {
+		return err
+	}
+	prefix := holder.loginPrefix()
+	if who.Role == RoleAdmin {
+		prefix = ""
+	}
+	return s.Update(ctx, func(tx *Tx) error { return endLogins(ctx, tx, prefix) })
 }
 
 // EndSession signs a browser out. It fails with ErrNotFound if it is not signed in.
 func (s *Store) EndSession(ctx context.Context, session string) error {
-	return s.logins.modify(ctx, func(logins *[]Login) (*Change, error) {
-		i := slices.IndexFunc(*logins, isLogin(session, false))
-		if i < 0 {
-			return nil, ErrNotFound
-		}
-		*logins = slices.Delete(*logins, i, i+1)
-		return nil, nil
+	return s.Update(ctx, func(tx *Tx) error {
+		_, err := takeLogin(ctx, tx, session, false)
+		return err
 	})
 }

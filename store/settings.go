@@ -15,39 +15,50 @@ type Settings struct {
 	KnowsCountries bool          `json:"knows_countries,omitempty"`
 }
 
-// Settings returns the remembered settings, which are zero in a new store.
-func (s *Store) Settings(ctx context.Context) (Settings, error) { return s.settings.get(ctx, true) }
+func settings() Collection[Settings] { return Collection[Settings]{Name: "settings", Cached: true} }
 
-// Remember changes the settings and returns them.
-func (s *Store) Remember(ctx context.Context, edit func(*Settings)) (Settings, error) {
-	var result Settings
-	err := s.settings.modify(ctx, func(settings *Settings) (*Change, error) {
-		edit(settings)
-		result = *settings
-		return nil, nil
+// serverSettings is the only key of settings.
+const serverSettings = "server"
+
+// Settings returns the remembered settings, which are zero in a new store.
+func (s *Store) Settings(ctx context.Context) (Settings, error) {
+	return settings().GetOrZero(ctx, s.Records(), serverSettings)
+}
+
+// cachedSettings is like Settings, but costs no I/O and may be a second old.
+func (s *Store) cachedSettings(ctx context.Context) (Settings, error) {
+	return settings().GetOrZero(ctx, s.CachedRecords(), serverSettings)
+}
+
+// Remember changes the settings and returns them. If they stay the same it writes
+// nothing, so that a server can start on a full disk.
+func (s *Store) Remember(ctx context.Context, edit func(*Settings)) (result Settings, err error) {
+	err = s.Update(ctx, func(tx *Tx) (err error) {
+		if result, err = settings().GetOrZero(ctx, tx, serverSettings); err != nil {
+			return err
+		}
+		edit(&result)
+		settings().Put(tx, serverSettings, result)
+		return nil
 	})
 	return result, err
 }
 
+func certificates() Collection[[]byte] { return Collection[[]byte]{Name: "certificates", Cached: true} }
+
 // Certificate returns what the ACME client keeps under a name, or nil.
 func (s *Store) Certificate(ctx context.Context, name string) ([]byte, error) {
-	all, err := s.certificates().get(ctx, true)
-	return all[name], err
+	return certificates().GetOrZero(ctx, s.Records(), name)
 }
 
 // SetCertificate keeps data for the ACME client, or forgets it if it is nil.
 func (s *Store) SetCertificate(ctx context.Context, name string, data []byte) error {
-	return s.certificates().modify(ctx, func(all *map[string][]byte) (*Change, error) {
-		if *all == nil {
-			*all = map[string][]byte{}
+	return s.Update(ctx, func(tx *Tx) error {
+		if data == nil {
+			certificates().Delete(tx, name)
+		} else {
+			certificates().Put(tx, name, data)
 		}
-		if (*all)[name] = data; data == nil {
-			delete(*all, name)
-		}
-		return nil, nil
+		return nil
 	})
-}
-
-func (s *Store) certificates() *document[map[string][]byte] {
-	return &document[map[string][]byte]{engine: s.Engine, name: "certificates"}
 }

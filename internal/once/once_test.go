@@ -53,6 +53,20 @@ func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, e
 	return nodes, engines
 }
 
+// receipts returns all that the database holds in records, as text.
+func receipts(t *testing.T, engine store.Engine) string {
+	t.Helper()
+	var text strings.Builder
+	for r, err := range store.AllRecords(t.Context(), engine, "") {
+		if err != nil {
+			t.Fatal(err)
+		}
+		text.WriteString(r.Key)
+		text.Write(r.Value)
+	}
+	return text.String()
+}
+
 func newKey() once.Key { return once.NewKey(once.NewToken()) }
 
 func returning(result string, err error) func(context.Context) (string, error) {
@@ -80,13 +94,7 @@ func TestCluster(t *testing.T) {
 		nodes, engines := cluster(t, pg.Database(t), time.Hour)
 		early, late := newKey(), newKey()
 		expect(t, "sesame")(nodes[0].Do(t.Context(), early, returning("sesame", nil)))
-		stored := func() string {
-			record, err := engines[1].Document(t.Context(), "receipts of tests", true)
-			if err != nil {
-				t.Fatal(err)
-			}
-			return string(record)
-		}
+		stored := func() string { return receipts(t, engines[1]) }
 		for range store.MaxReceipts {
 			_, _ = nodes[0].Do(t.Context(), early, returning("again", nil))
 			_, _ = nodes[0].Do(t.Context(), newKey(), returning("", errors.New("refused")))
@@ -95,7 +103,7 @@ func TestCluster(t *testing.T) {
 		expect(t, "late")(nodes[0].Do(t.Context(), late, returning("late", nil)))
 		expect(t, "late")(nodes[0].Do(t.Context(), late, returning("again", nil)))
 		expect(t, "sesame")(nodes[1].Do(t.Context(), early, returning("again", nil)))
-		if stored() != full || strings.Count(full, `"id"`) != store.MaxReceipts || strings.Contains(full, "sesame") {
+		if stored() != full || strings.Count(full, `"expires"`) != store.MaxReceipts || strings.Contains(full, "sesame") {
 			t.Errorf("the list is %q", stored())
 		}
 	})
@@ -104,10 +112,7 @@ func TestCluster(t *testing.T) {
 			t.Skip("it waits for a lease to run out")
 		}
 		nodes, engines := cluster(t, pg.Database(t), time.Hour)
-		expiry := func() string {
-			record, _ := engines[1].Document(t.Context(), "receipts of tests", true)
-			return string(record)
-		}
+		expiry := func() string { return receipts(t, engines[1]) }
 		key := newKey()
 		expect(t, "lost")(nodes[0].Do(t.Context(), key, func(context.Context) (string, error) {
 			claimed := expiry()

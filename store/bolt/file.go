@@ -24,21 +24,21 @@ const FormatVersion = 2
 // The buckets of the file; docs/architecture.md describes them. Numbers in keys
 // are big-endian.
 const (
-	bucketMeta      = "shorten"
-	bucketLinks     = "links"
-	bucketIndex     = "index"
-	bucketGrams     = "grams"
-	bucketChanges   = "changes"
-	bucketHistory   = "history"
-	bucketClickLog  = "clicklog"
-	bucketTallies   = "tallies"
-	bucketTotals    = "totals"
-	bucketDocuments = "documents"
+	bucketMeta     = "shorten"
+	bucketLinks    = "links"
+	bucketIndex    = "index"
+	bucketGrams    = "grams"
+	bucketChanges  = "changes"
+	bucketHistory  = "history"
+	bucketClickLog = "clicklog"
+	bucketTallies  = "tallies"
+	bucketTotals   = "totals"
+	bucketRecords  = "documents"
 )
 
 func buckets() []string {
 	return []string{bucketMeta, bucketLinks, bucketIndex, bucketGrams, bucketChanges, bucketHistory,
-		bucketClickLog, bucketTallies, bucketTotals, bucketDocuments}
+		bucketClickLog, bucketTallies, bucketTotals, bucketRecords}
 }
 
 // The keys of bucketMeta. All but metaCodes hold a number.
@@ -72,15 +72,14 @@ type File struct {
 	lift     sequenceLift
 	presence presence
 
-	readers          readers
-	writer           writer
-	visits           atomic.Uint64 // long work makes way for them
-	recent           recentIndex
-	unfolded         clickLogSize
-	scrubbing        atomic.Int32 // how many scrubs wait for older readers
-	folding          sync.Mutex   // one fold at a time
-	documents        atomic.Pointer[map[string][]byte]
-	editingDocuments sync.Mutex // orders the writes of documents
+	readers   readers
+	writer    writer
+	visits    atomic.Uint64 // long work makes way for them
+	recent    recentIndex
+	unfolded  clickLogSize
+	scrubbing atomic.Int32 // how many scrubs wait for older readers
+	folding   sync.Mutex   // one fold at a time
+	records   store.RecordCache
 
 	wake    chan struct{}   // asks for upkeep
 	ctx     context.Context // ends with Close

@@ -60,20 +60,23 @@ func (f *File) Clashes(_ context.Context, links []*store.Link) ([]*store.Clash, 
 }
 
 // Insert implements Engine.
-func (f *File) Insert(_ context.Context, links []*store.Link) ([]*store.Clash, error) {
+func (f *File) Insert(ctx context.Context, links []*store.Link) ([]*store.Clash, error) {
 	if err := f.recent.ready(); err != nil || len(links) == 0 {
 		return nil, err
 	}
 	clashes := make([]*store.Clash, len(links))
+	recorder := store.RecorderOf(ctx)
 	err := f.write(func(t *txn) error {
 		totals, stored := totalsEditor{txn: t}, false
 		for i, l := range links {
 			if clashes[i] = f.insert(t, l); clashes[i] == nil {
 				totals.add(l.ID, l.Imported)
+				f.record(t, recorder, store.LinkWrite{After: l})
 				stored = true
 			}
 		}
-		if totals.finish(); !stored {
+		totals.finish()
+		if !stored {
 			return store.ErrUnchanged
 		}
 		return nil
@@ -88,7 +91,9 @@ func (f *File) Insert(_ context.Context, links []*store.Link) ([]*store.Clash, e
 }
 
 func (f *File) insert(t *txn, l *store.Link) *store.Clash {
-	if l.ID = 0; l.Code == l.Generated { // A commit that is tried again starts afresh.
+	// A commit that is tried again starts afresh.
+	l.ID = 0
+	if l.Code == l.Generated {
 		l.Code, l.Generated = "", ""
 	}
 	if l.Origin != "" {
@@ -184,10 +189,12 @@ func (f *File) Modify(ctx context.Context, id uint64, edit func(*store.Link) (*s
 			unscrubbed = true
 		}
 		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
-		if t.putLink(&l); change != nil {
+		t.putLink(&l)
+		if change != nil {
 			t.updateGrams(&l)
 		}
 		t.putChange(change)
+		f.record(t, store.RecorderOf(ctx), store.LinkWrite{Before: &old, After: &l, Change: change})
 		return nil
 	})
 	if unscrubbed {

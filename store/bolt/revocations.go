@@ -2,7 +2,7 @@ package bolt
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"slices"
 
 	"go.etcd.io/bbolt"
@@ -14,9 +14,8 @@ import (
 // carries it over, so that going back to a backup lets nobody back in.
 type revocations struct {
 	codes   store.Codes
-	keys    store.Keyring
-	logins  []store.Login
-	changes []store.Change // that revoked a key, oldest first
+	records store.RecordCache // those that store.CarryRevocations reads
+	changes []store.Change    // that revoked something, oldest first
 }
 
 // readRevocations returns nil if the file cannot be read.
@@ -31,59 +30,63 @@ func readRevocations(path string) (r *revocations) {
 	return r
 }
 
-func revocationsIn(tx *bbolt.Tx) (*revocations, error) {
-	r, documents := new(revocations), bucket(tx, bucketDocuments)
-	var err error
+func revocationsIn(tx *bbolt.Tx) (r *revocations, err error) {
+	r = new(revocations)
 	if r.codes, _, err = readCodes(tx); err != nil {
 		return nil, err
 	}
+	if r.changes, err = revokingChanges(tx); err != nil {
+		return nil, err
+	}
+	records, err := readRecords(tx, store.RevocationPrefixes()...)
+	if err != nil {
+		return nil, err
+	}
+	for _, record := range records {
+		if err := record.Verify(); err != nil {
+			return nil, err
+		}
+	}
+	r.records.Replace(records)
+	return r, nil
+}
+
+func revokingChanges(tx *bbolt.Tx) (found []store.Change, err error) {
 	err = bucket(tx, bucketChanges).ForEach(func(k, data []byte) error {
 		var c store.Change
 		err := c.ReadRecord(number(k), data)
-		if c.Action == store.ActionRevokeKey {
-			r.changes = append(r.changes, c)
+		if c.Action.Revokes() {
+			found = append(found, c)
 		}
 		return err
 	})
-	return r, errors.Join(err,
-		store.DecodeJSON("keys", documents.Get([]byte("keys")), &r.keys),
-		store.DecodeJSON("logins", documents.Get([]byte("logins")), &r.logins))
+	return found, err
 }
 
-// revokes does not go by the keyring alone, which also lacks a key that was
-// made after the file was last in use.
-func (r *revocations) revokes(key store.Key) bool {
-	isLive := slices.ContainsFunc(r.keys.Keys, func(k store.Key) bool { return k.Hash == key.Hash })
-	return !isLive && slices.ContainsFunc(r.changes, func(c store.Change) bool { return c.Key == key.Name && !c.At.Before(key.CreatedAt) })
-}
-
-// applyTo ends the same keys and sessions in a backup, if it is one of the same
-// data. It copies the changes too, for the audit log and for the next restore.
+// applyTo ends the same access in a backup, if it is one of the same data. It
+// copies the changes too, for the audit list.
 func (r *revocations) applyTo(tx *bbolt.Tx, done *Restoration) error {
-	backup, err := revocationsIn(tx)
-	if err != nil || r == nil || !bytes.Equal(r.codes.Secret, backup.codes.Secret) {
+	codes, _, err := readCodes(tx)
+	if err != nil || r == nil || !bytes.Equal(r.codes.Secret, codes.Secret) {
 		return err
 	}
-	done.KnowsRevocations = true
-	for _, key := range backup.keys.Keys {
-		if r.revokes(key) {
-			done.Revoked = append(done.Revoked, key.Name)
-			delete(backup.keys.Secrets, key.ID)
-		}
+	known, err := revokingChanges(tx)
+	if err != nil {
+		return err
 	}
-	backup.keys.Keys = slices.DeleteFunc(backup.keys.Keys, r.revokes)
-	backup.logins = slices.DeleteFunc(backup.logins, func(old store.Login) bool {
-		return !slices.ContainsFunc(r.logins, func(l store.Login) bool { return l.Hash == old.Hash })
-	})
+	if err := migrate(tx); err != nil {
+		return err
+	}
+	writes, revoked, err := store.CarryRevocations(context.Background(), &r.records, recordBucket{tx})
+	if err != nil {
+		return err
+	}
+	done.KnowsRevocations, done.Revoked = true, revoked
 
 	t := &txn{view: view{tx: tx, pages: mapPages(tx)}}
-	for name, value := range map[string]any{"keys": backup.keys, "logins": backup.logins} {
-		data, err := store.EncodeJSON(value)
-		t.fail(err)
-		t.put(bucket(tx, bucketDocuments), []byte(name), data)
-	}
+	t.putRecords(writes)
 	for _, c := range r.changes {
-		isKnown := slices.ContainsFunc(backup.changes, func(known store.Change) bool { return known.Key == c.Key && known.At.Equal(c.At) })
+		isKnown := slices.ContainsFunc(known, func(other store.Change) bool { return other.Key == c.Key && other.At.Equal(c.At) })
 		if !isKnown {
 			t.putChange(&c)
 		}

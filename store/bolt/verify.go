@@ -43,16 +43,22 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 	}
 	links := newLinkVerifier(tx)
 	var totals totalsBlock
-	var tally store.Rollup
+	var rollup store.Rollup
 	var change store.Change
-	sealed := func(k, data []byte) error {
+	checksummed := func(k, data []byte) error {
 		if _, ok := record.VerifyChecksum(data, 0); !ok {
 			return store.Damagedf("the entry %.40q fails its checksum", k)
 		}
 		return nil
 	}
 	checks := map[string]func(k, value []byte) error{
-		bucketMeta: sealed, bucketDocuments: sealed, bucketClickLog: sealed,
+		bucketMeta: checksummed, bucketClickLog: checksummed,
+		bucketRecords: func(k, data []byte) error {
+			if isFormat1(tx) {
+				return checksummed(k, data)
+			}
+			return store.Record{Key: string(k), Value: data}.Verify()
+		},
 		bucketLinks: func(k, _ []byte) error {
 			report.Links++
 			return links.check(number(k))
@@ -88,8 +94,8 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 		},
 		bucketTallies: func(k, data []byte) error {
 			return eachInBand(k, data, func(_ uint64, _ store.Day, data []byte) error {
-				tally = tally[:0]
-				return tally.MergeRecord(data)
+				rollup = rollup[:0]
+				return rollup.MergeRecord(data)
 			})
 		},
 		bucketTotals: func(k, data []byte) error { return totals.read(number(k), data) },

@@ -17,13 +17,14 @@ const (
 
 // An insertion is one call of Insert.
 type insertion struct {
-	links   []*store.Link
-	clashes []*store.Clash
+	links    []*store.Link
+	recorder store.Recorder // nil if there is none
+	clashes  []*store.Clash
 }
 
 // Insert implements store.Engine.
-func (e *Engine) Insert(_ context.Context, links []*store.Link) (_ []*store.Clash, err error) {
-	job := &insertion{links: links}
+func (e *Engine) Insert(ctx context.Context, links []*store.Link) (_ []*store.Clash, err error) {
+	job := &insertion{links: links, recorder: store.RecorderOf(ctx)}
 	if len(links) > maxShared {
 		err = e.insertAll([]*insertion{job})
 	} else if len(links) > 0 {
@@ -49,12 +50,18 @@ func (e *Engine) Clashes(_ context.Context, links []*store.Link) (clashes []*sto
 
 func (e *Engine) insertAll(jobs []*insertion) error {
 	var links []*store.Link
+	recorders := map[*store.Link]store.Recorder{}
 	for _, job := range jobs {
 		links = append(links, job.links...)
+		if job.recorder != nil {
+			for _, l := range job.links {
+				recorders[l] = job.recorder
+			}
+		}
 	}
 	var clashes []*store.Clash
 	for part := range slices.Chunk(links, maxInsert) {
-		found, err := e.insert(part)
+		found, err := e.insert(part, recorders)
 		if err != nil {
 			return err
 		}
@@ -69,8 +76,10 @@ func (e *Engine) insertAll(jobs []*insertion) error {
 // insert reads what stands in the links' way, decides, and writes. If another
 // batch got in between, a unique index refuses the write, and it starts over.
 // Ordinary links seldom meet anything, so their first attempt skips the read.
-func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
-	unusual := func(l *store.Link) bool { return len(l.Slugs()) > 0 || l.Origin != "" || l.Imported != store.Clicks{} }
+func (e *Engine) insert(links []*store.Link, recorders map[*store.Link]store.Recorder) ([]*store.Clash, error) {
+	unusual := func(l *store.Link) bool {
+		return len(l.Slugs()) > 0 || l.Origin != "" || l.Imported != store.Clicks{} || recorders[l] != nil
+	}
 	for blind := !slices.ContainsFunc(links, unusual); ; blind = false {
 		p := e.newPlan(links, blind)
 		clashes, err := p.decide()
@@ -79,7 +88,7 @@ func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
 		if err == nil && blind {
 			stored, err = p.commitIfFree()
 		} else if err == nil {
-			err = p.commit()
+			err = p.commit(recorders)
 		}
 		if !lostRace(err) && (stored || err != nil) {
 			return clashes, err
@@ -89,9 +98,13 @@ func (e *Engine) insert(links []*store.Link) ([]*store.Clash, error) {
 }
 
 // commit takes one round trip, since a batch is a transaction.
-func (p *plan) commit() error {
+func (p *plan) commit(recorders map[*store.Link]store.Recorder) error {
 	if len(p.rows) == 0 {
 		return nil
+	}
+	records, err := p.recordedWrites(recorders)
+	if err != nil {
+		return err
 	}
 	var batch pgx.Batch
 	if len(p.superseded) > 0 {
@@ -106,11 +119,27 @@ func (p *plan) commit() error {
 	}
 	imported.queue(&batch)
 	announce(&batch, slugs...) // A node may remember them as free.
-	err := p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error { return pool.SendBatch(ctx, &batch).Close() })
+	queueRecords(&batch, records)
+	err = p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error { return pool.SendBatch(ctx, &batch).Close() })
+	p.showRecords(records)
 	for _, slug := range slugs {
 		p.cache.drop(slug)
 	}
 	return err
+}
+
+// recordedWrites returns the records that go with the plan's links, in their order.
+func (p *plan) recordedWrites(recorders map[*store.Link]store.Recorder) (records []store.Record, err error) {
+	for _, row := range p.rows {
+		if recorder := recorders[row.Link]; recorder != nil {
+			writes, err := recorder.Writes(store.LinkWrite{After: row.Link})
+			if err != nil {
+				return nil, err
+			}
+			records = append(records, writes...)
+		}
+	}
+	return records, nil
 }
 
 // commitIfFree stores a blind plan, unless its look-up would have found something.

@@ -65,6 +65,9 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes) error {
 			return err
 		}
 	}
+	if version == 1 {
+		return convertDocuments(ctx, tx)
+	}
 	if version == 0 {
 		_, err = tx.Exec(ctx, `INSERT INTO shorten (code_length, code_secret) VALUES ($1, $2)`, codes.Length, codes.Secret)
 		if err != nil {
@@ -73,4 +76,35 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes) error {
 		_, err = tx.Exec(ctx, resetFloor)
 	}
 	return err
+}
+
+// convertDocuments moves the documents of schema 1 into records.
+//
+// A node of schema 1 that still runs would never hear of a key that is revoked
+// from now on. So the documents are emptied and announced as changed, which makes
+// such a node forget every key and session, and a constraint keeps it from adding any.
+func convertDocuments(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `LOCK documents IN ACCESS EXCLUSIVE MODE`); err != nil {
+		return err
+	}
+	documents := map[string][]byte{}
+	var name string
+	var data []byte
+	err := each(ctx, tx, `SELECT name, record FROM documents`, nil, []any{&name, &data}, func() error {
+		documents[name] = data
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	records, err := store.ConvertDocuments(documents)
+	if err != nil {
+		return err
+	}
+	var batch pgx.Batch
+	queueRecords(&batch, records)
+	batch.Queue(`UPDATE documents SET version = version + 1, record = NULL`)
+	batch.Queue(`ALTER TABLE documents ADD CONSTRAINT this_node_must_be_upgraded CHECK (record IS NULL)`)
+	announce(&batch, allDocuments)
+	return tx.SendBatch(ctx, &batch).Close()
 }

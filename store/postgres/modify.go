@@ -15,6 +15,8 @@ import (
 // Modify implements store.Engine.
 func (e *Engine) Modify(ctx context.Context, id uint64, edit func(*store.Link) (*store.Change, error)) (l store.Link, err error) {
 	var touched []string
+	var records []store.Record
+	recorder := store.RecorderOf(ctx)
 	turn := e.editing[id%uint64(len(e.editing))]
 	err = e.writeInTurn(ctx, turn, func(ctx context.Context, tx pgx.Tx) error {
 		found, err := readLinks(ctx, tx, `SELECT id, record FROM links WHERE id = $1 FOR UPDATE`, id)
@@ -43,8 +45,18 @@ func (e *Engine) Modify(ctx context.Context, id uint64, edit func(*store.Link) (
 		queueChange(&batch, change)
 		touched = append(old.Codes(), added...)
 		announce(&batch, touched...)
-		return tx.SendBatch(ctx, &batch).Close()
+		if err := tx.SendBatch(ctx, &batch).Close(); err != nil || recorder == nil {
+			return err
+		}
+		// Only now does the change have its ID.
+		if records, err = recorder.Writes(store.LinkWrite{Before: old, After: &l, Change: change}); err != nil {
+			return decided(err)
+		}
+		var recorded pgx.Batch
+		queueRecords(&recorded, records)
+		return tx.SendBatch(ctx, &recorded).Close()
 	})
+	e.showRecords(records)
 	for _, code := range touched { // Even a commit that reports an error may have happened.
 		e.cache.drop(code)
 	}

@@ -13,8 +13,12 @@ import (
 	"shorten/store/bolt"
 )
 
-// restoreStep is how many links, changes or rows of tallies are sent at a time.
+// restoreStep is the most links, records or rows of rollups that are sent at a time.
 const restoreStep = 5000
+
+// changesStep is the same for changes. It is small, since a page of them is not
+// bounded in bytes, and each holds two links.
+const changesStep = 100
 
 // Restore verifies a backup and carries all of it, or nothing, into an empty
 // database. It works on a copy in the temporary directory.
@@ -44,7 +48,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	}
 	return report, setUp(ctx, config, file.Codes(), func(tx pgx.Tx) error {
 		m := &move{file: file, tx: tx}
-		for _, step := range []func(context.Context) error{m.claim, m.documents, m.links, m.changes, m.tallies} {
+		for _, step := range []func(context.Context) error{m.claim, m.records, m.links, m.changes, m.tallies} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -53,7 +57,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 			}
 		}
 		// Lists need statistics before autovacuum gets to them.
-		_, err := tx.Exec(ctx, `ANALYZE links, codes, changes, clicks, tallies`)
+		_, err := tx.Exec(ctx, `ANALYZE links, codes, changes, clicks, tallies, records`)
 		return err
 	})
 }
@@ -72,11 +76,11 @@ func (m *move) send(ctx context.Context) error {
 
 // claim makes sure that the database is empty and stays so, and gives it the file's codes.
 func (m *move) claim(ctx context.Context) error {
-	if _, err := m.tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10min'; LOCK shorten, documents IN EXCLUSIVE MODE`); err != nil {
+	if _, err := m.tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10min'; LOCK shorten, records IN EXCLUSIVE MODE`); err != nil {
 		return err
 	}
 	var used bool
-	err := m.tx.QueryRow(ctx, `SELECT last_number > 0 OR EXISTS (SELECT FROM documents) FROM shorten`).Scan(&used)
+	err := m.tx.QueryRow(ctx, `SELECT last_number > 0 OR EXISTS (SELECT FROM records) FROM shorten`).Scan(&used)
 	if err != nil {
 		return err
 	}
@@ -90,11 +94,18 @@ func (m *move) claim(ctx context.Context) error {
 	return err
 }
 
-func (m *move) documents(context.Context) error {
-	for name, record := range m.file.Documents() {
-		m.batch.Queue(`INSERT INTO documents (name, version, record) VALUES ($1, 1, $2)`, name, record)
+func (m *move) records(ctx context.Context) error {
+	for span := (store.RecordRange{Limit: restoreStep}); ; {
+		page, err := m.file.Records(ctx, span)
+		if err != nil || len(page) == 0 {
+			return err
+		}
+		queueRecords(&m.batch, page)
+		if err := m.send(ctx); err != nil {
+			return err
+		}
+		span.After = page[len(page)-1].Key
 	}
-	return nil
 }
 
 func (m *move) links(ctx context.Context) error {
@@ -102,7 +113,7 @@ func (m *move) links(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	q := store.Query{State: store.AnyState, Sort: store.Newest, Limit: restoreStep}
+	q := store.Query{State: store.AnyState, Sort: store.Newest, Limit: restoreStep, Bytes: store.PageBytes}
 	taken := map[int64]bool{} // Of links with one fingerprint, the newest answers.
 	for {
 		page, err := m.file.List(ctx, q)
@@ -119,7 +130,8 @@ func (m *move) links(ctx context.Context) error {
 		rows, sums := make([]linkRow, len(page)), totals{}
 		for i := range page {
 			l := &page[i]
-			if rows[i].Link = l; l.Reusable && !taken[fingerprint(l)] {
+			rows[i].Link = l
+			if l.Reusable && !taken[fingerprint(l)] {
 				rows[i].fingerprint = fingerprint(l)
 				taken[rows[i].fingerprint] = true
 			}
@@ -137,7 +149,7 @@ func (m *move) links(ctx context.Context) error {
 // changes keep their IDs, by which an undo names one.
 func (m *move) changes(ctx context.Context) error {
 	for before := uint64(0); ; {
-		page, err := m.file.Changes(ctx, 0, before, restoreStep)
+		page, err := m.file.Changes(ctx, 0, before, changesStep)
 		if err != nil || len(page) == 0 {
 			m.batch.Queue(`SELECT setval(pg_get_serial_sequence('changes', 'id'), max(id)) FROM changes`)
 			return err

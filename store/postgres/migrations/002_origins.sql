@@ -16,3 +16,17 @@ ALTER TABLE notices REPLICA IDENTITY FULL;
 ALTER TABLE shorten
     ADD floor_number bigint NOT NULL DEFAULT 0,
     ADD floor_time   timestamptz NOT NULL DEFAULT 'epoch';
+
+-- The values of every collection. They take the place of the table documents,
+-- which stays, empty of values, for nodes of schema 1 that still run.
+CREATE TABLE records (
+    key   bytea PRIMARY KEY,
+    value bytea NOT NULL
+);
+
+-- The latest writes of the records that nodes cache, numbered in the order of their commits.
+CREATE TABLE record_log (
+    version bigint PRIMARY KEY,
+    key     bytea NOT NULL
+);
+INSERT INTO record_log VALUES (1, '');
