@@ -335,7 +335,7 @@ components:
     Link:
       type: object
       additionalProperties: false
-      required: [code, short_url, url, domain, aliases, title, tags, created_at, updated_at, created_by, starts_at, expires_at, max_clicks, has_password, redirect_status, forward_query, forward_path, rules, clicks, bot_clicks, state]
+      required: [code, short_url, url, domain, aliases, title, tags, created_at, updated_at, created_by, starts_at, expires_at, max_clicks, has_password, redirect_status, forward_query, forward_path, rules, clicks, bot_clicks, state, split, template, card, fallback_url]
       properties:
         code: {type: string}
         short_url: {type: string}
@@ -358,6 +358,10 @@ components:
         clicks: {type: integer}
         bot_clicks: {type: integer}
         state: {type: string, enum: [active, scheduled, expired, used_up, deleted]}
+        split: {type: array, items: {$ref: "#/components/schemas/Split"}}
+        template: {type: boolean}
+        card: {$ref: "#/components/schemas/Card"}
+        fallback_url: {type: string}
         lost_codes: {type: array, items: {type: string}, description: "After an undo, the codes that could not return because other links use them"}
     Fields:
       type: object
@@ -381,6 +385,13 @@ components:
         forward_query: {type: boolean, nullable: true}
         forward_path: {type: boolean, nullable: true}
         rules: {type: array, items: {$ref: "#/components/schemas/Rule"}, nullable: true, maxItems: 50}
+        split: {type: array, items: {$ref: "#/components/schemas/Split"}, nullable: true, maxItems: 10}
+        template: {type: boolean, nullable: true, description: "The destinations hold {1} to {9} or {rest}, for the path after the code"}
+        card: {$ref: "#/components/schemas/Card"}
+        card_title: {type: string, nullable: true, description: "Unlike card, leaves the card's other parts as they are"}
+        card_description: {type: string, nullable: true}
+        card_image: {type: string, nullable: true}
+        fallback_url: {type: string, nullable: true, description: "Where visitors go before the start, after the expiry, or once the link is used up"}
         reuse: {type: boolean, nullable: true, description: "false makes a new link even if the URL has one"}
     Rule:
       type: object
@@ -393,6 +404,23 @@ components:
         country: {type: array, items: {type: string}}
         url: {type: string}
         deny: {type: boolean}
+    Split:
+      type: object
+      additionalProperties: false
+      description: Another destination for some of the visitors whom no rule matches. The rest go to the link's url.
+      required: [url, percent]
+      properties:
+        url: {type: string}
+        percent: {type: integer, minimum: 1, maximum: 100}
+    Card:
+      type: object
+      nullable: true
+      additionalProperties: false
+      description: What chat apps and social sites show for the link.
+      properties:
+        title: {type: string, maxLength: 1000}
+        description: {type: string, maxLength: 2000}
+        image: {type: string, description: An http or https URL}
     LinkPage:
       type: object
       additionalProperties: false
