@@ -35,7 +35,7 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 	}
 	for i, l := range links {
 		if outcomes[i].Err == nil {
-			outcomes[i] = s.settleClash(ctx, who, l, clashes[0], reclaim)
+			outcomes[i] = s.resolveClash(ctx, who, l, clashes[0], reclaim)
 			clashes = clashes[1:]
 		}
 	}
@@ -59,7 +59,7 @@ func (l *Link) begin(who Actor, at time.Time) {
 	l.tidy()
 }
 
-func (s *Store) settleClash(ctx context.Context, who Actor, l *Link, clash *Clash, reclaim bool) Outcome {
+func (s *Store) resolveClash(ctx context.Context, who Actor, l *Link, clash *Clash, reclaim bool) Outcome {
 	for clash != nil {
 		if clash.Code == "" {
 			return Outcome{Err: s.reuse(ctx, who, l, &clash.Holder)}

@@ -3,12 +3,8 @@
 package store
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"slices"
 	"time"
-
-	"shorten/store/internal/record"
 )
 
 // A State says whether a link redirects, and if not, why.
@@ -81,7 +77,7 @@ type Link struct {
 	Total Clicks
 }
 
-// Options are what makes a link more than a plain redirect.
+// Options are what makes a link more than a plain redirect. A new one goes in Extras.
 type Options struct {
 	StartsAt       time.Time
 	ExpiresAt      time.Time
@@ -91,16 +87,22 @@ type Options struct {
 	ForwardQuery   bool
 	ForwardPath    bool
 	Rules          []Rule
+	Extras
 }
 
 // Guarded reports whether not everyone gets the same answer at all times.
-func (o *Options) Guarded() bool {
+func (o *Options) Guarded() bool { return o.hasConditions() || len(o.Split) > 0 }
+
+func (o *Options) hasConditions() bool {
 	return !o.StartsAt.IsZero() || !o.ExpiresAt.IsZero() || o.MaxClicks > 0 || o.PasswordHash != "" || len(o.Rules) > 0
 }
 
 // Plain reports whether no option is set.
-func (o *Options) Plain() bool {
-	return !o.Guarded() && o.RedirectStatus == 0 && !o.ForwardQuery && !o.ForwardPath
+func (o *Options) Plain() bool { return !o.hasUntagged() && extrasCodec.IsEmpty(&o.Extras) }
+
+// hasUntagged reports whether any option is set that is not among the Extras.
+func (o *Options) hasUntagged() bool {
+	return o.hasConditions() || o.RedirectStatus != 0 || o.ForwardQuery || o.ForwardPath
 }
 
 // State returns the link's state at a moment.
@@ -146,41 +148,11 @@ func (l *Link) Slugs() []string {
 // Has reports whether code leads to the link.
 func (l *Link) Has(code string) bool { return l.Code == code || slices.Contains(l.Aliases, code) }
 
-// Fingerprint is equal for links that one request could have made.
-func (l *Link) Fingerprint() [sha256.Size]byte {
-	options := l.Options
-	if l.Renews {
-		options.ExpiresAt = time.Time{}
-	}
-	b := append(make([]byte, 0, 256), record.Bit(l.Deleted, 1))
-	b = binary.AppendUvarint(b, uint64(l.Domain))
-	b = binary.AppendUvarint(b, uint64(l.Owner))
-	b = record.AppendText(record.AppendText(b, l.URL), l.Title)
-	tags := slices.Clone(l.Tags)
-	slices.Sort(tags)
-	b = record.AppendTexts(b, tags)
-	if !options.Plain() {
-		b = appendOptions(b, &options)
-	}
-	return sha256.Sum256(b)
-}
-
-// Repeats reports whether the new link l asks for what old already is.
-func (l *Link) Repeats(old *Link) bool {
-	lapsed := old.Renews && old.State(l.AddedAt) != Active
-	return l.Reusable && old.Reusable && !lapsed && l.Fingerprint() == old.Fingerprint()
-}
-
-// MayReuse reports whether old, which l Repeats, can stand for l. Two imported
-// rows stay two links, each with its own clicks.
-func (l *Link) MayReuse(old *Link) bool {
-	return l.Origin == "" || old.Origin == "" || l.Origin == old.Origin
-}
-
 // Clone returns a copy whose lists may be changed freely.
 func (l *Link) Clone() Link {
 	c := *l
 	c.Aliases, c.Tags, c.Rules = slices.Clone(l.Aliases), slices.Clone(l.Tags), slices.Clone(l.Rules)
+	c.Extras = extrasCodec.Clone(&l.Extras)
 	return c
 }
 

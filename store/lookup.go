@@ -16,7 +16,7 @@ type finder interface {
 
 // Resolve finds the link that a visitor's path, without its first slash, leads
 // to in the first of domains to know it. rest is the end of the path that did not
-// name the link: nothing, a plus that asks for a preview, or a path to forward.
+// name the link: nothing, a plus that asks for a preview, or a path for a link that AnswersBelow.
 func (s *Store) Resolve(ctx context.Context, domains []DomainID, path string) (l Link, rest string, err error) {
 	return resolve(ctx, s.Engine, domains, path)
 }
@@ -42,7 +42,7 @@ func resolve(ctx context.Context, links finder, domains []DomainID, path string)
 		return l, restOf(&l, path, spelling), err
 	}
 	for _, prefix := range prefixes(path) {
-		if l, err = visit.exact(ctx, prefix); l.ForwardPath || err != nil && !errors.Is(err, ErrNotFound) {
+		if l, err = visit.exact(ctx, prefix); l.AnswersBelow() || err != nil && !errors.Is(err, ErrNotFound) {
 			return l, path[len(prefix):], err
 		}
 	}
@@ -55,7 +55,7 @@ func resolve(ctx context.Context, links finder, domains []DomainID, path string)
 		}
 	}
 	for _, prefix := range prefixes(path) {
-		if l, err = visit.similar(ctx, prefix); l.ForwardPath || err != nil && !errors.Is(err, ErrNotFound) {
+		if l, err = visit.similar(ctx, prefix); l.AnswersBelow() || err != nil && !errors.Is(err, ErrNotFound) {
 			return l, path[len(prefix):], err
 		}
 	}
@@ -65,7 +65,7 @@ func resolve(ctx context.Context, links finder, domains []DomainID, path string)
 // restOf returns what was trimmed from a path, unless that was only punctuation.
 func restOf(l *Link, path, trimmed string) string {
 	switch rest := path[len(trimmed):]; {
-	case l.ForwardPath && strings.HasPrefix(rest, "/"):
+	case l.AnswersBelow() && strings.HasPrefix(rest, "/"):
 		return rest
 	case strings.HasSuffix(rest, "+"):
 		return "+"
@@ -157,7 +157,7 @@ func trimmings(path string) []string {
 }
 
 // MaxForwardingDepth is the most parts that the slug of a link with
-// ForwardPath may have. It bounds the look-ups of one miss.
+// ForwardPath or Template may have. It bounds the look-ups of one miss.
 const MaxForwardingDepth = 5
 
 // prefixes returns the leading parts of a path, longest first.

@@ -14,7 +14,7 @@ func (l *Link) AppendRecord(b []byte) []byte {
 	generated := l.Generated == l.Code
 	labels := l.Title != "" || len(l.Tags) > 0 || len(l.Aliases) > 0 || !generated && l.Generated != ""
 	past := !l.CreatedAt.Equal(created) || !l.UpdatedAt.Equal(created) || l.Spent != 0 || l.Imported != Clicks{}
-	options := !l.Plain()
+	options := l.hasUntagged()
 
 	start := len(b)
 	b = append(b, record.Bit(l.Reusable, record.FlagReusable)|record.Bit(l.Renews, record.FlagRenews)|record.Bit(l.Deleted, record.FlagDeleted)|

@@ -1,12 +1,12 @@
 package store
 
 // PageBytes bounds the Size of the links or changes on a page. One link can
-// take 1.7 MB, so their number alone does not bound the memory of a list.
+// take 2 MB, so their number alone does not bound the memory of a list.
 const PageBytes = 4 << 20
 
 // The memory of a value, apart from the text that it points to, rounded up.
 const (
-	linkOverhead = 448
+	linkOverhead = 512
 	ruleOverhead = 128
 	textOverhead = 16
 )
@@ -15,7 +15,7 @@ const (
 // than the length of its record.
 func (l *Link) Size() int {
 	size := linkOverhead + len(l.Code) + len(l.Generated) + len(l.URL) + len(l.Title) + len(l.CreatedBy) +
-		len(l.PasswordHash) + len(l.Origin) + len(l.UnknownFields) + sizeOfTexts(l.Aliases, l.Tags)
+		len(l.PasswordHash) + len(l.Origin) + len(l.UnknownFields) + sizeOfTexts(l.Aliases, l.Tags) + extrasCodec.Size(&l.Extras)
 	for _, r := range l.Rules {
 		size += ruleOverhead + len(r.URL) + sizeOfTexts(r.OS, r.Device, r.Language, r.Country)
 	}

@@ -18,14 +18,16 @@ func (m *move) needsCheck(who Actor) bool { return who.Owner != Admins && len(m.
 // codes returns those whose addresses the move changes.
 func (m *move) codes() []string {
 	gained, lost := slices.DeleteFunc(m.after.Codes(), m.before.Has), slices.DeleteFunc(m.before.Codes(), m.after.Has)
-	if m.after.ForwardPath && !m.before.ForwardPath {
+	if m.after.AnswersBelow() && !m.before.AnswersBelow() {
 		gained = m.after.Codes()
 	}
 	return append(gained, lost...)
 }
 
 func (m *move) equal(other *move) bool {
-	same := func(a, b *Link) bool { return slices.Equal(a.Codes(), b.Codes()) && a.ForwardPath == b.ForwardPath }
+	same := func(a, b *Link) bool {
+		return slices.Equal(a.Codes(), b.Codes()) && a.AnswersBelow() == b.AnswersBelow()
+	}
 	return same(&m.before, &other.before) && same(&m.after, &other.after)
 }
 
@@ -75,7 +77,7 @@ func (m *move) refusal(code string) error {
 	case !m.after.Has(code):
 		return &Refusal{ErrConflict, "aliases", fmt.Sprintf("the alias %q must stay: %s", code, why)}
 	case m.before.Has(code):
-		return &Refusal{ErrConflict, "forward_path", fmt.Sprintf("the paths below %q cannot be forwarded: %s", code, why)}
+		return &Refusal{ErrConflict, m.after.belowField(), fmt.Sprintf("the paths below %q cannot be forwarded: %s", code, why)}
 	case code == m.after.Code:
 		return &Refusal{ErrConflict, "slug", fmt.Sprintf("the slug %q is taken: %s", code, why)}
 	}
@@ -103,7 +105,7 @@ func (s *Store) contested(ctx context.Context, links finder, order []DomainID, c
 			}
 		}
 	}
-	if l.ForwardPath {
+	if l.AnswersBelow() {
 		below, err := s.slugsBelow(ctx, code, l.Owner)
 		if err != nil {
 			return nil, err

@@ -61,8 +61,8 @@ func (s *Store) planUndo(ctx context.Context, who Actor, link *Link) (Undone, ui
 	if slices.Equal(c.Before.Tags, c.After.Tags) {
 		undone.Tags = link.Tags
 	}
-	undone.Code, undone.Aliases, undone.ForwardPath = link.Code, link.Aliases, link.ForwardPath
-	return undone, c.ID, s.takeBackAddresses(ctx, who, &undone, &c)
+	undone.Code, undone.Aliases = link.Code, link.Aliases
+	return undone, c.ID, s.takeBackAddresses(ctx, who, &undone, &c, link)
 }
 
 // lastStep returns the change that an undo takes back.
@@ -90,14 +90,14 @@ func (s *Store) lastStep(ctx context.Context, link *Link) (Change, error) {
 	return Change{Before: &live, After: link}, nil
 }
 
-// takeBackAddresses gives a link the codes and the forwarding that it had before
-// a change, as far as other links allow that now.
-func (s *Store) takeBackAddresses(ctx context.Context, who Actor, u *Undone, c *Change) error {
+// takeBackAddresses gives a link the codes that it had before a change, and the
+// paths below them, as far as other links allow that now.
+func (s *Store) takeBackAddresses(ctx context.Context, who Actor, u *Undone, c *Change, current *Link) error {
 	// try makes one step, and reports whether that was allowed.
 	var failure error
-	try := func(codes []string, forward bool) bool {
+	try := func(codes []string, options Options) bool {
 		m := move{u.Link, u.Link}
-		m.after.Code, m.after.Aliases, m.after.ForwardPath = codes[0], codes[1:], forward
+		m.after.Code, m.after.Aliases, m.after.Options = codes[0], codes[1:], options
 		err := s.checkMove(ctx, who, &m)
 		if err == nil {
 			u.Link = m.after
@@ -106,26 +106,28 @@ func (s *Store) takeBackAddresses(ctx context.Context, who Actor, u *Undone, c *
 		}
 		return err == nil
 	}
-	if c.After.ForwardPath && !c.Before.ForwardPath {
-		u.ForwardPath = false
+	// Taking back the paths below the codes is a step of its own, which comes last.
+	withPaths := u.Options
+	if !current.AnswersBelow() {
+		u.ForwardPath, u.Template = false, false
 	}
 	wanted := c.Before.Codes()
 	if !slices.Equal(wanted, c.After.Codes()) || c.After.Deleted {
 		for _, code := range wanted {
-			if !u.Has(code) && !try(append(u.Codes(), code), u.ForwardPath) {
+			if !u.Has(code) && !try(append(u.Codes(), code), u.Options) {
 				u.LostCodes = append(u.LostCodes, code)
 			}
 		}
 		for _, added := range slices.DeleteFunc(c.After.Codes(), c.Before.Has) {
 			// A link keeps its last code.
 			if rest := slices.DeleteFunc(u.Codes(), func(code string) bool { return code == added }); len(rest) > 0 {
-				try(rest, u.ForwardPath)
+				try(rest, u.Options)
 			}
 		}
 		codes := Distinct(append(slices.DeleteFunc(wanted, func(code string) bool { return !u.Has(code) }), u.Codes()...))
 		u.Code, u.Aliases = codes[0], codes[1:]
 	}
-	if c.Before.ForwardPath && !c.After.ForwardPath && !try(u.Codes(), true) {
+	if c.Before.AnswersBelow() && !c.After.AnswersBelow() && !try(u.Codes(), withPaths) {
 		u.LostCodes = append(u.LostCodes, u.Code+"/*")
 	}
 	return failure

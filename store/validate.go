@@ -48,11 +48,11 @@ func (l *Link) Validate() error {
 		if fault := slugFault(slug); fault != "" {
 			return Invalid(field, "the slug %.60q %s", slug, fault)
 		}
-		if l.ForwardPath && OwnPath(slug+"/") {
-			return Invalid("forward_path", "the paths below /%s/ are the server's own and cannot be forwarded", slug)
+		if l.AnswersBelow() && OwnPath(slug+"/") {
+			return Invalid(l.belowField(), "the paths below /%s/ are the server's own and cannot be forwarded", slug)
 		}
-		if l.ForwardPath && strings.Count(slug, "/") >= MaxForwardingDepth {
-			return Invalid("forward_path", "the slug of a link that forwards paths has at most %d parts", MaxForwardingDepth)
+		if l.AnswersBelow() && strings.Count(slug, "/") >= MaxForwardingDepth {
+			return Invalid(l.belowField(), "the slug of a template, or of a link that forwards paths, has at most %d parts", MaxForwardingDepth)
 		}
 	}
 	for _, tag := range l.Tags {
@@ -64,6 +64,9 @@ func (l *Link) Validate() error {
 		if err := rule.validate(i + 1); err != nil {
 			return err
 		}
+	}
+	if err := l.validateExtras(); err != nil {
+		return err
 	}
 	if err := validateText("created_by", "created_by", l.CreatedBy, MaxTitle); err != nil {
 		return err

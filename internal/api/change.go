@@ -56,7 +56,7 @@ func (l *Link) Settings() []Setting {
 		rules = append(rules, FormatRule(rule))
 	}
 	instant := func(t time.Time) string { return t.Format(time.RFC3339) }
-	return []Setting{
+	settings := []Setting{
 		{"url", l.URL}, {"slug", l.Code}, {"aliases", JoinAliases(l.Aliases)},
 		{"title", l.Title}, {"tags", strings.Join(l.Tags, ", ")},
 		{"starts_at", text(l.StartsAt, instant)}, {"expires_at", text(l.ExpiresAt, instant)},
@@ -65,6 +65,10 @@ func (l *Link) Settings() []Setting {
 		{"forward_query", when(l.ForwardQuery, "on")}, {"forward_path", when(l.ForwardPath, "on")},
 		{"rules", strings.Join(rules, "\n")},
 	}
+	for _, extra := range Extras() {
+		settings = append(settings, Setting{extra.Name, extra.Text(&l.Extras)})
+	}
+	return settings
 }
 
 func text[T any](value *T, format func(T) string) string {

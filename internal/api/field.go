@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,8 @@ func (f Field[T]) MarshalJSON() ([]byte, error) {
 	return json.Marshal(f.Value)
 }
 
+func (f *Field[T]) value() reflect.Value { return reflect.ValueOf(&f.Value).Elem() }
+
 func (f *Field[T]) setJSON(name string, value []byte) error {
 	*f = Field[T]{Given: true, Null: string(value) == "null"}
 	if length(value) > store.MaxAliases { // No list may be longer.
@@ -55,9 +58,22 @@ func (f *Field[T]) setJSON(name string, value []byte) error {
 		return nil
 	}
 	if unknown, ok := strings.CutPrefix(err.Error(), "json: unknown field"); ok {
-		return store.Invalid(name, "a rule has the unknown field%.60s", unknown)
+		holder := "the " + name
+		if name == "rules" {
+			holder = "a rule"
+		}
+		return store.Invalid(name, "%s has the unknown field%.60s", holder, unknown)
 	}
 	return store.Invalid(name, "%s must be %s", name, f.kind())
+}
+
+// asJSONList returns typed text that is a JSON list, or one item of it, as a list.
+func asJSONList(text string) ([]byte, bool) {
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, "{") {
+		text = "[" + text + "]"
+	}
+	return []byte(text), strings.HasPrefix(text, "[")
 }
 
 // length counts the items of a JSON list without decoding them, which could take
@@ -84,6 +100,10 @@ func (f *Field[T]) kind() string {
 		return "a list of strings"
 	case []store.Rule:
 		return `a list of rules such as {"os": ["ios"], "url": "https://example.com"}`
+	case []store.Split:
+		return `a list such as [{"url": "https://example.com/b", "percent": 30}]`
+	case *store.Card:
+		return "a JSON object with a title, a description or an image"
 	}
 	return "a string"
 }
@@ -106,6 +126,10 @@ func (f *Field[T]) setText(name, text string) (err error) {
 		rules, err := ParseRules(text)
 		*value = append(*value, rules...)
 		return err
+	case *[]store.Split:
+		splits, err := parseSplit(text)
+		*value = append(*value, splits...)
+		return err
 	case *string:
 		*value = text
 	case *bool:
@@ -114,6 +138,10 @@ func (f *Field[T]) setText(name, text string) (err error) {
 		*value, err = strconv.Atoi(strings.TrimSpace(text))
 	case *int64:
 		*value, err = strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	default:
+		if text != "" {
+			err = f.setJSON(name, []byte(text))
+		}
 	}
 	switch {
 	case repeated:

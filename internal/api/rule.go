@@ -11,12 +11,9 @@ import (
 // "os=ios,android url=https://example.com/app" or "country=DE deny". It also
 // takes their JSON.
 func ParseRules(text string) ([]store.Rule, error) {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "{") {
-		text = "[" + text + "]"
-	}
-	if strings.HasPrefix(text, "[") {
+	if list, ok := asJSONList(text); ok {
 		var field Field[[]store.Rule]
-		err := field.setJSON("rules", []byte(text))
+		err := field.setJSON("rules", list)
 		return field.Value, err
 	}
 	var rules []store.Rule

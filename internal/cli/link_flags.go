@@ -33,6 +33,12 @@ func linkFlags(flags *pflag.FlagSet, fields *api.Fields) {
 		{"forward-query", "forward_query", "bool", "pass on the visitor's query"},
 		{"forward-path", "forward_path", "bool", "pass on the path after the code"},
 		{"rule", "rules", "rule", "such as 'os=ios url=https://example.com/app' or 'country=DE,AT deny'; repeat for more"},
+		{"split", "split", "share", "a percent of visitors and where they go, such as '30 https://example.com/b'; repeat for more"},
+		{"template", "template", "bool", "fill {1} to {9} and {rest} in the URL from the path after the code"},
+		{"fallback", "fallback_url", "URL", "where visitors go before the start, after the expiry, or once the link is used up"},
+		{"card-title", "card_title", "text", "the title that chat apps show"},
+		{"card-description", "card_description", "text", "the text that chat apps show"},
+		{"card-image", "card_image", "URL", "the image that chat apps show"},
 	} {
 		if flag := flags.VarPF(fieldFlag{fields, f.field, f.kind}, f.flag, "", f.usage); f.kind == "bool" {
 			flag.NoOptDefVal = "true"

@@ -108,7 +108,7 @@ func (s *Service) draft(ctx context.Context, who Caller, f *api.Fields) (*store.
 func (s *Service) chargeForSize(who Caller, l *store.Link) error {
 	size := len(l.AppendRecord(nil))
 	if size > maxStrangerLink {
-		return api.Problemf(http.StatusRequestEntityTooLarge, "without a key, a link with its title, tags and rules holds at most %d KiB", maxStrangerLink>>10)
+		return api.Problemf(http.StatusRequestEntityTooLarge, "without a key, a link with its title, tags and options holds at most %d KiB", maxStrangerLink>>10)
 	}
 	return s.limits.chargeStranger(who.Client, size/bytesPerCreate)
 }

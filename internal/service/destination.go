@@ -7,10 +7,15 @@ import (
 	"shorten/store"
 )
 
-func checkForwarding(l *store.Link) error {
-	pathless := func(r store.Rule) bool { return !r.Deny && !target.HasPath(r.URL) }
-	if l.ForwardPath && (!target.HasPath(l.URL) || slices.ContainsFunc(l.Rules, pathless)) {
-		return store.Invalid("forward_path", "forward_path needs destinations that have a path, such as https:// ones")
+// checkPaths fails if the destinations have no place for what a visitor puts after the code.
+func checkPaths(l *store.Link) error {
+	if !l.ForwardPath {
+		return nil
+	}
+	for field, destination := range l.Destinations() {
+		if field != store.FallbackField && !target.HasPath(*destination) {
+			return store.Invalid("forward_path", "forward_path needs destinations that have a path, such as https:// ones")
+		}
 	}
 	return nil
 }
@@ -21,12 +26,9 @@ func (s *Service) cleanDestination(who Caller, field, input string) (string, err
 	if who.IsStranger() {
 		schemes = target.WebSchemes()
 	}
-	destination, err := schemes.Clean(input)
+	destination, err := s.cleanURL(schemes, field, input)
 	if err != nil {
-		return "", store.Invalid(field, "%v", err)
-	}
-	if s.blocklist.Load().Blocks(destination) {
-		return "", store.Invalid(field, "the host %.100s is blocked on this server", target.Host(destination))
+		return "", err
 	}
 	for _, d := range s.config.Domains {
 		if !d.Served {
@@ -39,20 +41,35 @@ func (s *Service) cleanDestination(who Caller, field, input string) (string, err
 	return destination, nil
 }
 
-func (s *Service) cleanRules(who Caller, given []store.Rule) (rules []store.Rule, err error) {
-	if len(given) > store.MaxRules {
-		return given, nil // The store refuses them.
+// cleanLink checks every address that a link has, and rewrites each in its clean form.
+func (s *Service) cleanLink(who Caller, l *store.Link) (err error) {
+	if len(l.Rules) > store.MaxRules || len(l.Split) > store.MaxSplits {
+		return nil // The store refuses the link.
 	}
-	for _, rule := range given {
-		if len(rule.Country) > 0 && !s.config.KnowsCountries {
-			return nil, store.Invalid("rules", "this server cannot know a visitor's country; start it with --geoip or --country-header")
-		}
-		if rule.URL != "" {
-			if rule.URL, err = s.cleanDestination(who, "rules", rule.URL); err != nil {
-				return nil, err
-			}
-		}
-		rules = append(rules, rule)
+	byCountry := func(rule store.Rule) bool { return len(rule.Country) > 0 }
+	if !s.config.KnowsCountries && slices.ContainsFunc(l.Rules, byCountry) {
+		return store.Invalid("rules", "this server cannot know a visitor's country; start it with --geoip or --country-header")
 	}
-	return rules, nil
+	for field, destination := range l.Destinations() {
+		clean, err := s.cleanDestination(who, field, *destination)
+		if err != nil {
+			return err
+		}
+		*destination = clean
+	}
+	if l.Card != nil && l.Card.Image != "" {
+		l.Card.Image, err = s.cleanURL(target.WebSchemes(), "card_image", l.Card.Image)
+	}
+	return err
+}
+
+func (s *Service) cleanURL(schemes target.Schemes, field, input string) (string, error) {
+	url, err := schemes.Clean(input)
+	if err != nil {
+		return "", store.Invalid(field, "%v", err)
+	}
+	if s.blocklist.Load().Blocks(url) {
+		return "", store.Invalid(field, "the host %.100s is blocked on this server", target.Host(url))
+	}
+	return url, nil
 }

@@ -34,7 +34,7 @@ func (s *Service) prepare(ctx context.Context, who Caller, f *api.Fields) (e edi
 			return e, err
 		}
 	}
-	if f.Rules.Value, err = s.cleanRules(who, f.Rules.Value); err != nil {
+	if err := s.cleanOptions(who, f); err != nil {
 		return e, err
 	}
 	if e.startsAt, err = futureTime("starts_at", f.StartsAt.Value); err != nil {
@@ -50,6 +50,22 @@ func (s *Service) prepare(ctx context.Context, who Caller, f *api.Fields) (e edi
 		return e, err
 	}
 	return e, err
+}
+
+// cleanOptions cleans the addresses that a request gives besides its URL.
+func (s *Service) cleanOptions(who Caller, f *api.Fields) error {
+	if !f.Rules.Given && !f.HasExtras() {
+		return nil
+	}
+	given := store.Link{Options: store.Options{Rules: f.Rules.Value}}
+	f.ApplyExtras(&given.Extras)
+	given = given.Clone()
+	if err := s.cleanLink(who, &given); err != nil {
+		return err
+	}
+	f.Rules.Value = given.Rules
+	f.ReplaceExtras(&given.Extras)
+	return nil
 }
 
 func futureTime(field, text string) (time.Time, error) {
@@ -72,6 +88,7 @@ func (e edit) apply(l *store.Link) error {
 	e.ForwardQuery.Apply(&l.ForwardQuery)
 	e.ForwardPath.Apply(&l.ForwardPath)
 	e.Rules.Apply(&l.Rules)
+	e.ApplyExtras(&l.Extras)
 	if e.Tags.Given {
 		l.Tags = slices.Clone(e.Tags.Value)
 	}
@@ -99,7 +116,7 @@ func (e edit) apply(l *store.Link) error {
 	if e.Password.Given {
 		l.PasswordHash = e.passwordHash
 	}
-	return checkForwarding(l)
+	return checkPaths(l)
 }
 
 // blameAlias names the right field if the code that is taken is not the slug.

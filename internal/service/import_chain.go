@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -78,11 +79,8 @@ func (c chains) resolve(ctx context.Context, row *importRow) error {
 }
 
 func (c chains) replaceDestinations(ctx context.Context, l *store.Link) error {
-	if err := c.replace(ctx, l, &l.URL); err != nil {
-		return err
-	}
-	for i := range l.Rules {
-		if err := c.replace(ctx, l, &l.Rules[i].URL); err != nil {
+	for field, destination := range l.Destinations() {
+		if err := c.replace(ctx, l, field, destination); err != nil {
 			return err
 		}
 	}
@@ -90,7 +88,7 @@ func (c chains) replaceDestinations(ctx context.Context, l *store.Link) error {
 }
 
 // replace makes one of l's destinations the place where a visitor would have ended up.
-func (c chains) replace(ctx context.Context, l *store.Link, destination *string) error {
+func (c chains) replace(ctx context.Context, l *store.Link, field string, destination *string) error {
 	address, domain, path, ours := c.ownAddress(l.Domain, *destination)
 	if !ours {
 		return nil
@@ -103,6 +101,8 @@ func (c chains) replace(ctx context.Context, l *store.Link, destination *string)
 		return err
 	case next.Deleted:
 		return store.Invalid("url", "the destination is the link %q, which is deleted", next.Code)
+	case next.Template:
+		return store.Invalid("url", "the destination is the link %q, which is a template; write the whole URL of its end", next.Code)
 	}
 	next = next.Clone()
 	if !continueAt(&next, address, rest) {
@@ -110,12 +110,16 @@ func (c chains) replace(ctx context.Context, l *store.Link, destination *string)
 	}
 	if next.Guarded() {
 		// The row must be no way around the link's conditions. A limit of clicks cannot be shared.
-		if l.Guarded() || next.MaxClicks > 0 {
+		if l.Guarded() || next.MaxClicks > 0 || field == store.FallbackField {
 			return store.Invalid("url", "the destination is the link %q, whose conditions this one cannot take over; make this code an alias of it", next.Code)
 		}
 		l.StartsAt, l.ExpiresAt, l.PasswordHash, l.Rules = next.StartsAt, next.ExpiresAt, next.PasswordHash, next.Rules
+		l.Split, l.FallbackURL = next.Split, cmp.Or(l.FallbackURL, next.FallbackURL)
 	}
 	*destination = next.URL
+	if field == store.FallbackField { // Nothing is forwarded to it.
+		return nil
+	}
 	l.ForwardQuery = l.ForwardQuery && next.ForwardQuery
 	l.ForwardPath = l.ForwardPath && next.ForwardPath
 	return nil
@@ -161,13 +165,10 @@ func (c chains) find(ctx context.Context, domains []store.DomainID, path string)
 func continueAt(next *store.Link, address, rest string) bool {
 	address, fragment, hasFragment := strings.Cut(address, "#")
 	path, query, _ := strings.Cut(address, "?")
-	ends := []*string{&next.URL}
-	for i, rule := range next.Rules {
-		if !rule.Deny {
-			ends = append(ends, &next.Rules[i].URL)
+	for field, end := range next.Destinations() {
+		if field == store.FallbackField {
+			continue
 		}
-	}
-	for _, end := range ends {
 		if rest != "" {
 			var ok bool
 			if *end, ok = target.AppendPath(*end, target.EscapedTail(path, len(rest)-1)); !ok {

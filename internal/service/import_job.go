@@ -13,7 +13,7 @@ import (
 	"shorten/store"
 )
 
-// An importTarget is the store or, for a dry run, a rehearsal of it.
+// An importTarget is the store or, for a dry run, a stand-in that leaves the store as it is.
 type importTarget interface {
 	Create(ctx context.Context, who store.Actor, links []*store.Link, reclaim bool) ([]store.Outcome, error)
 	Resolve(ctx context.Context, domains []store.DomainID, path string) (store.Link, string, error)
@@ -46,7 +46,7 @@ type batch struct {
 
 func (b *batch) add(row importRow) {
 	b.rows = append(b.rows, row)
-	b.bytes += len(row.link.URL) + len(row.link.Title) + len(row.link.Rules)<<15
+	b.bytes += row.link.Size()
 }
 
 func (b *batch) fills(steps int) bool {
@@ -140,7 +140,7 @@ func (j *importJob) offer(ctx context.Context, rows []*importRow) (again []*impo
 		return nil, err
 	}
 	for i, row := range rows {
-		if !row.settle(outcomes[i], links[i]) {
+		if !row.accept(outcomes[i], links[i]) {
 			again = append(again, row)
 		}
 	}

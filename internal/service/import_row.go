@@ -44,7 +44,7 @@ func (j *importJob) linkOf(r *api.Record) store.Link {
 		Options: store.Options{
 			StartsAt: wholeSecond(r.StartsAt), ExpiresAt: wholeSecond(r.ExpiresAt), MaxClicks: orZero(r.MaxClicks),
 			PasswordHash: r.PasswordHash, RedirectStatus: orZero(r.RedirectStatus),
-			ForwardQuery: r.ForwardQuery, ForwardPath: r.ForwardPath, Rules: r.Rules,
+			ForwardQuery: r.ForwardQuery, ForwardPath: r.ForwardPath, Rules: r.Rules, Extras: r.Extras,
 		},
 	}
 	if r.HasPassword && r.PasswordHash == "" {
@@ -63,19 +63,17 @@ func (j *importJob) check(l *store.Link) error {
 		}
 	}
 	if purged := l.Deleted && l.URL == "" && l.Code != ""; purged {
-		l.Rules = nil
+		l.Rules, l.Extras = nil, store.Extras{}
 		return nil
 	}
-	url, err := j.cleanDestination(j.who, "url", j.absolute(l.Domain, l.URL))
-	if err != nil {
+	if l.URL == "" {
+		return store.Invalid("url", "the URL is missing")
+	}
+	l.URL = j.absolute(l.Domain, l.URL)
+	if err := j.cleanLink(j.who, l); err != nil {
 		return err
 	}
-	rules, err := j.cleanRules(j.who, l.Rules)
-	if err != nil {
-		return err
-	}
-	l.URL, l.Rules = url, rules
-	return checkForwarding(l)
+	return checkPaths(l)
 }
 
 // origins gives rows with no code the identity by which a second run knows them.
@@ -98,9 +96,9 @@ func (o origins) identify(l *store.Link) {
 	l.Reusable = ordinal <= 1
 }
 
-// settle takes the store's answer, in which offered has become the stored link.
+// accept takes the store's answer, in which offered has become the stored link.
 // It returns false if the row has changed, and should be offered again.
-func (r *importRow) settle(outcome store.Outcome, offered *store.Link) bool {
+func (r *importRow) accept(outcome store.Outcome, offered *store.Link) bool {
 	clash, clashes := errors.AsType[*store.Clash](outcome.Err)
 	losesClicks := r.link.Imported != store.Clicks{} && r.link.Imported != offered.Imported
 	switch {
@@ -129,24 +127,12 @@ func (r *importRow) settle(outcome store.Outcome, offered *store.Link) bool {
 
 // conflict is nil for a row that is there already, as after an earlier run.
 func conflict(row *store.Link, clash *store.Clash) error {
-	holder := &clash.Holder
-	switch {
-	case holder.URL != row.URL:
+	switch lacking := clash.Holder.Lacks(row); lacking {
+	case "":
+		return nil
+	case "destination":
 		return fmt.Errorf("the code %q is taken by a link to another destination", clash.Code)
-	case slices.ContainsFunc(row.Codes(), func(code string) bool { return !holder.Has(code) }):
-		return fmt.Errorf("the code %q is taken by a link that lacks this row's other codes", clash.Code)
+	default:
+		return fmt.Errorf("the code %q is taken by a link that lacks this row's %s", clash.Code, lacking)
 	}
-	for _, guard := range []struct {
-		name        string
-		row, holder bool
-	}{
-		{"password", row.PasswordHash != "", holder.PasswordHash != ""}, {"limit of clicks", row.MaxClicks > 0, holder.MaxClicks > 0},
-		{"start", !row.StartsAt.IsZero(), !holder.StartsAt.IsZero()}, {"expiry", !row.ExpiresAt.IsZero(), !holder.ExpiresAt.IsZero()},
-		{"rules", len(row.Rules) > 0, len(holder.Rules) > 0}, {"deletion", row.Deleted, holder.Deleted},
-	} {
-		if guard.row && !guard.holder && !holder.Deleted {
-			return fmt.Errorf("the code %q is taken by a link that lacks this row's %s", clash.Code, guard.name)
-		}
-	}
-	return nil
 }

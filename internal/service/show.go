@@ -10,6 +10,8 @@ import (
 // show returns a link as the API has it.
 func (s *Service) show(l *store.Link) api.Link {
 	domain, clicks := s.config.Domains.ByID(l.Domain), l.Clicks()
+	extras := l.Extras
+	extras.Split = orEmpty(extras.Split)
 	return api.Link{
 		Code: l.Code, ShortURL: domain.ShortURL(l.Code), URL: l.URL, Domain: domain.Host,
 		Aliases: orEmpty(l.Aliases), Title: l.Title, Tags: orEmpty(l.Tags),
@@ -17,7 +19,7 @@ func (s *Service) show(l *store.Link) api.Link {
 		StartsAt: orNil(l.StartsAt), ExpiresAt: orNil(l.ExpiresAt), MaxClicks: orNil(l.MaxClicks),
 		HasPassword: l.PasswordHash != "", RedirectStatus: orNil(l.RedirectStatus),
 		ForwardQuery: l.ForwardQuery, ForwardPath: l.ForwardPath, Rules: orEmpty(l.Rules),
-		Clicks: clicks.People, BotClicks: clicks.Bots, State: l.State(time.Now()),
+		Clicks: clicks.People, BotClicks: clicks.Bots, State: l.State(time.Now()), Extras: extras,
 		ID: l.ID, Version: l.Version(),
 	}
 }

@@ -92,9 +92,9 @@ func (d *draft) addAliases(cell string) error {
 	return nil
 }
 
-// settleCodes takes from the short URL what no other cell gave. The host of a
+// chooseCodes takes from the short URL what no other cell gave. The host of a
 // second short URL wins: that one is the customer's, the first often bit.ly.
-func (d *draft) settleCodes() error {
+func (d *draft) chooseCodes() error {
 	if d.own && (d.Code != "" || len(d.Aliases) > 0) {
 		return nil
 	}

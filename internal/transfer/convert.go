@@ -54,13 +54,20 @@ func (d *draft) read(cells []string) (failure error) {
 		if d.header.guarded {
 			cell = unguard(cell)
 		}
-		if !d.own || c.field != fieldTitle && c.field != fieldCreatedBy {
+		extra, isExtra := extraOf(c.field)
+		if !d.own || c.field != fieldTitle && c.field != fieldCreatedBy && !isExtra {
 			cell = strings.TrimSpace(cell)
 		}
 		if cell == "" {
 			continue
 		}
-		switch err := d.set(c.field, cell); {
+		var err error
+		if isExtra {
+			err = d.setExtra(extra, cell)
+		} else {
+			err = d.set(c.field, cell)
+		}
+		switch {
 		case err == nil:
 		case c.field == fieldClicks || c.field == fieldBotClicks:
 			d.countLost = true
@@ -197,7 +204,7 @@ func (d *draft) setState(cell string) (err error) {
 	return nil
 }
 
-// finish settles what depends on more than one cell.
+// finish decides what depends on more than one cell.
 func (d *draft) finish() error {
 	if len(d.byDevice) > 0 {
 		d.Rules = slices.Concat(d.byDevice, d.Rules)
@@ -205,7 +212,7 @@ func (d *draft) finish() error {
 	if d.deleted {
 		d.State = store.Deleted
 	}
-	if err := d.settleCodes(); err != nil {
+	if err := d.chooseCodes(); err != nil {
 		return err
 	}
 	if d.program.adjust != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"shorten/internal/api"
 	"shorten/store"
 )
 
@@ -41,25 +42,25 @@ const (
 	fieldState          field = "state"
 	fieldDeleted        field = "deleted"
 	fieldEnabled        field = "enabled"
+	fieldFallback       field = "fallback_url"
 	fieldIgnore         field = "ignore"
 )
 
-// These fields have a space in their names, and cannot be chosen. From fieldFallback
+// These fields have a space in their names, and cannot be chosen. From fieldCloaking
 // on they are what a link comes in without, named as its warning names them.
 const (
 	fieldPossibleLock field = "possible lock"
 	fieldSubpaths     field = "matching of subpaths"
-	fieldSplit        field = "split test"
+	fieldSplitTest    field = "split test"
 	fieldSplitUntil   field = "end of the split test"
 	fieldUnsupported  field = "other routing" // that the file does not hold or that we lack
-	fieldFallback     field = "the destination for after the link's end"
 	fieldCloaking     field = "the cloaking of the destination"
 	fieldCard         field = "the card for previews"
 	fieldInterstitial field = "the page that warns visitors"
 	fieldSubdomains   field = "the matching of subdomains"
 )
 
-// A meaning lists the folded headers of a field, the most trusted first. A member
+// A meaning lists the normalized headers of a field, the most trusted first. A member
 // of a nested JSON object goes by its parent's name and its own.
 type meaning struct {
 	field   field
@@ -69,7 +70,7 @@ type meaning struct {
 
 // meanings is the one table of header names.
 func meanings() []meaning {
-	return []meaning{
+	all := []meaning{
 		{fieldURL, false, "longurl destinationurl originalurl targeturl longlink destination target long originallink destinationlink " +
 			"redirecturl redirectto fullurl url to redirect link"},
 		{fieldCode, false, "code shortcode slug keyword slashtag backhalf customslug key address path shortpath from source sourceurl"},
@@ -103,18 +104,25 @@ func meanings() []meaning {
 		{fieldDeleted, true, "deleted isdeleted deletedat banned isbanned disabled isdisabled disabledat blocked"},
 		{fieldEnabled, true, "enabled isenabled active isactive"},
 		{fieldSubpaths, false, "subpathmatching"},
-		{fieldSplit, true, "spliturl spliturlv2 testvariants"},
+		{fieldSplitTest, true, "spliturl spliturlv2 testvariants"},
 		{fieldSplitUntil, false, "testcompletedat"},
 		{fieldUnsupported, true, "hasredirectrules deeplinks conditions has missing"},
-		{fieldFallback, false, "expiredurl fallbackurl"},
+		{fieldFallback, false, "fallbackurl expiredurl"},
 		{fieldCloaking, false, "cloaking cloaked"},
 		{fieldSubdomains, false, "includesubdomains"},
 		{fieldIgnore, true, "ip archived"},
 	}
+	// Each of api.Extras goes by its own name, unless the table gives it more.
+	for _, extra := range api.Extras() {
+		if !slices.ContainsFunc(all, func(m meaning) bool { return m.field == field(extra.Name) }) {
+			all = append(all, meaning{field: field(extra.Name), headers: normalize(extra.Name)})
+		}
+	}
+	return all
 }
 
-// fold returns what is left of a header without case, spaces and punctuation.
-func fold(header string) string {
+// normalize returns what is left of a header without case, spaces and punctuation.
+func normalize(header string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)
@@ -129,7 +137,7 @@ type choice struct {
 	field  field
 }
 
-// choices are keyed by folded header.
+// choices are keyed by normalized header.
 type choices map[string]choice
 
 func parseChoices(columns map[string]string) (choices, error) {
@@ -148,7 +156,7 @@ func parseChoices(columns map[string]string) (choices, error) {
 		if !slices.Contains(known, name) {
 			return nil, store.Invalid("column", "there is no field %.40q for the column %.60q; use one of %s", name, header, strings.Join(known, ", "))
 		}
-		chosen[fold(header)] = choice{header, field(name)}
+		chosen[normalize(header)] = choice{header, field(name)}
 	}
 	return chosen, nil
 }

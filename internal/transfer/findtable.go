@@ -71,7 +71,7 @@ func (t *table) check(chosen choices) error {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(chosen)) {
-		if !slices.ContainsFunc(t.header.names, func(have string) bool { return fold(have) == name }) {
+		if !slices.ContainsFunc(t.header.names, func(have string) bool { return normalize(have) == name }) {
 			return t.header.lacks(chosen[name].header)
 		}
 	}

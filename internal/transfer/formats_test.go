@@ -147,7 +147,7 @@ func TestWhatMayBeALockLocks(t *testing.T) {
 func TestWarnings(t *testing.T) {
 	const dub = `{"key":"a","url":"http://a","shortLink":"http://s/a","workspaceId":"w",`
 	for text, want := range map[string]string{
-		dub + `"expiredUrl":"http://b"}`:                          "after the link's end",
+		dub + `"expiredUrl":"http://b"}`:                          "",
 		dub + `"rewrite":true}`:                                   "cloaking",
 		dub + `"proxy":true}`:                                     "card",
 		dub + `"proxy":false,"testVariants":[{}]}`:                "!",

@@ -31,7 +31,7 @@ type header struct {
 
 // A glossary gives the meaning of headers.
 type glossary struct {
-	columns  map[string]column // by folded header
+	columns  map[string]column // by normalized header
 	programs []program
 	made     map[string]*header // by their names, since the rows of JSON each bring their own
 }
@@ -55,11 +55,11 @@ func newGlossary(chosen choices) glossary {
 
 // find also knows a header with a remark, such as "Created (UTC)".
 func (g glossary) find(name string) (column, bool) {
-	if c, ok := g.columns[fold(name)]; ok {
+	if c, ok := g.columns[normalize(name)]; ok {
 		return c, true
 	}
 	bare, _, _ := strings.Cut(name, "(")
-	c, ok := g.columns[fold(bare)]
+	c, ok := g.columns[normalize(bare)]
 	return c, ok
 }
 
@@ -73,7 +73,7 @@ func (g glossary) findFor(p *program, name string) (column, bool) {
 	if c, ok := g.find(name); ok {
 		return c, true
 	}
-	if f, ok := p.columns[fold(name)]; ok {
+	if f, ok := p.columns[normalize(name)]; ok {
 		return column{field: f, rank: maxColumns}, true
 	}
 	return column{field: fieldPossibleLock, every: true}, lockWord.MatchString(name)
@@ -95,11 +95,11 @@ func (g glossary) sharedHeader(names []string) *header {
 
 func (g glossary) header(names ...string) *header {
 	h := &header{names: slices.Clone(names), program: &program{}}
-	var folded []string
+	var normalized []string
 	for _, name := range names {
-		folded = append(folded, fold(name))
+		normalized = append(normalized, normalize(name))
 	}
-	if i := slices.IndexFunc(g.programs, func(p program) bool { return p.wrote(folded) }); i >= 0 {
+	if i := slices.IndexFunc(g.programs, func(p program) bool { return p.wrote(normalized) }); i >= 0 {
 		h.program = &g.programs[i]
 	}
 	var found []column
@@ -110,18 +110,18 @@ func (g glossary) header(names ...string) *header {
 			c.index = i
 			found = append(found, c)
 		}
-		if !ok && folded[i] != "" || folded[i] == "name" && c.rank >= 0 { // a name may be a title or a code
+		if !ok && normalized[i] != "" || normalized[i] == "name" && c.rank >= 0 { // a name may be a title or a code
 			unknown = append(unknown, name)
 		}
 	}
-	h.choose(found, folded)
+	h.choose(found, normalized)
 	h.index()
 	h.err = cmp.Or(h.err, h.incomplete(unknown))
 	return h
 }
 
 // choose takes the most trusted column for each field.
-func (h *header) choose(found []column, folded []string) {
+func (h *header) choose(found []column, normalized []string) {
 	slices.SortStableFunc(found, func(a, b column) int { return cmp.Compare(a.rank, b.rank) })
 	var spare []column
 	for _, c := range found {
@@ -133,7 +133,7 @@ func (h *header) choose(found []column, folded []string) {
 			h.columns = append(h.columns, c)
 		case rival.rank == c.rank:
 			h.err = store.Invalid("column", "the columns %.40q and %.40q both hold the %s; rename or remove one", h.names[rival.index], h.names[c.index], c.field)
-		case c.field == fieldURL && (folded[c.index] == "link" || folded[c.index] == "url"):
+		case c.field == fieldURL && (normalized[c.index] == "link" || normalized[c.index] == "url"):
 			spare = append(spare, c)
 		}
 	}

@@ -166,7 +166,7 @@ func (j *jsonWalker) isMap(h *header) bool {
 		return 2*leading > len(j.members)-empty
 	}
 	chosen := h.column(fieldURL).rank < 0
-	longAndShort := len(j.members) == 2 && h.column(fieldShortURL) != nil && strings.Contains(fold(h.names[0]+h.names[1]), "short")
+	longAndShort := len(j.members) == 2 && h.column(fieldShortURL) != nil && strings.Contains(normalize(h.names[0]+h.names[1]), "short")
 	return leading > 1 && 10*leading >= 9*len(j.members) && !chosen && !longAndShort
 }
 

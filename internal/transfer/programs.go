@@ -14,7 +14,7 @@ import (
 // A program is a source of links, with what its files leave unsaid.
 type program struct {
 	name    string
-	marks   []string         // sets of folded headers, any one of which shows that the program wrote a row
+	marks   []string         // sets of normalized headers, any one of which shows that the program wrote a row
 	columns map[string]field // headers that have this meaning only here
 
 	table        string // how the name of its SQL table of links ends
@@ -69,8 +69,8 @@ func programs() []program {
 	}
 }
 
-func (p *program) wrote(folded []string) bool {
-	return slices.ContainsFunc(p.marks, func(mark string) bool { return hasAll(folded, mark) })
+func (p *program) wrote(normalized []string) bool {
+	return slices.ContainsFunc(p.marks, func(mark string) bool { return hasAll(normalized, mark) })
 }
 
 func hasAll(names []string, wanted string) bool {

@@ -43,7 +43,7 @@ func (d *draft) setRouting(f field, cell string) (err error) {
 		d.matchesSubpaths, err = parseBool(cell)
 	case fieldSplitUntil:
 		d.splitUntil, err = parseDate(cell, d.order)
-	case fieldSplit:
+	case fieldSplitTest:
 		if isSet(cell) && d.splitRuns() {
 			return errNotRouted()
 		}

@@ -24,7 +24,7 @@ const (
 // maxColumns is as many as a spreadsheet has.
 const maxColumns = 16384
 
-// Options settle what a file leaves open.
+// Options decide what a file leaves open.
 type Options struct {
 	Columns   map[string]string // from a header to one of our fields, or to "ignore"
 	DateOrder string            // "dmy" or "mdy"

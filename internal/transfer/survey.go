@@ -32,7 +32,7 @@ func (s *Source) survey(chosen choices) error {
 			s.hasCodes = s.hasCodes || last.hasCodes()
 			s.program = cmp.Or(s.program, last.program.name)
 			for i := 0; i < len(last.names) && len(unseen) > 0; i++ {
-				delete(unseen, fold(last.names[i]))
+				delete(unseen, normalize(last.names[i]))
 			}
 		}
 		if err := checkUnicode(e.line, e.cells); err != nil || e.err != nil {

@@ -69,7 +69,7 @@ func parseCount(cell string) (int64, error) {
 		}
 	}
 	if m := groupedCount.FindStringSubmatch(cell); m != nil {
-		if n, err := strconv.ParseInt(fold(m[1]), 10, 64); err == nil {
+		if n, err := strconv.ParseInt(normalize(m[1]), 10, 64); err == nil {
 			return n, nil
 		}
 	}

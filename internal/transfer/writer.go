@@ -3,7 +3,9 @@ package transfer
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,8 +22,9 @@ type Writer struct {
 }
 
 // csvHeader starts with a byte-order mark, without which Excel does not read UTF-8.
+// The columns of api.Extras follow it.
 const csvHeader = "\uFEFFcode,short_url,url,domain,aliases,title,tags,created_at,updated_at,created_by,starts_at,expires_at," +
-	"max_clicks,has_password,redirect_status,forward_query,forward_path,rules,clicks,bot_clicks,state\r\n"
+	"max_clicks,has_password,redirect_status,forward_query,forward_path,rules,clicks,bot_clicks,state"
 
 // NewWriter starts an export as "jsonl", which keeps every field, or as "csv",
 // which keeps all but the password hash. It writes nothing to w yet.
@@ -33,7 +36,11 @@ func NewWriter(w io.Writer, format string) (*Writer, error) {
 		encoder.SetEscapeHTML(false)
 		return &Writer{out, encoder}, nil
 	case "csv":
-		_, err := out.WriteString(csvHeader)
+		header := csvHeader
+		for _, extra := range api.Extras() {
+			header += "," + extra.Name
+		}
+		_, err := out.WriteString(header + "\r\n")
 		return &Writer{out: out}, err
 	}
 	return nil, store.Invalid("format", "the format is jsonl or csv, not %.20q", format)
@@ -44,14 +51,17 @@ func (w *Writer) Write(r api.Record) error {
 	if w.jsonl != nil {
 		return w.jsonl.Encode(r)
 	}
-	cells := [...]string{
+	cells := []string{
 		textCell(r.Code), textCell(r.ShortURL), textCell(r.URL), textCell(r.Domain), listCell(r.Aliases, parseAliases), textCell(r.Title),
 		listCell(r.Tags, parseTags), timeCell(&r.CreatedAt), timeCell(&r.UpdatedAt), textCell(r.CreatedBy), timeCell(r.StartsAt),
 		timeCell(r.ExpiresAt), numberCell(r.MaxClicks), strconv.FormatBool(r.HasPassword || r.PasswordHash != ""),
 		numberCell(r.RedirectStatus), strconv.FormatBool(r.ForwardQuery), strconv.FormatBool(r.ForwardPath),
 		jsonCell(r.Rules), numberCell(&r.Clicks), numberCell(&r.BotClicks), textCell(string(r.State)),
 	}
-	_, err := w.out.WriteString(strings.Join(cells[:], ",") + "\r\n")
+	for _, extra := range api.Extras() {
+		cells = append(cells, extraCell(extra.Value(&r.Extras)))
+	}
+	_, err := w.out.WriteString(strings.Join(cells, ",") + "\r\n")
 	return err
 }
 
@@ -75,14 +85,25 @@ func listCell(names []string, parse func(string) []string) string {
 	return jsonCell(names)
 }
 
-func jsonCell[T string | store.Rule](list []T) string {
-	if len(list) == 0 {
+func extraCell(value reflect.Value) string {
+	switch value.Kind() {
+	case reflect.String:
+		return textCell(value.String())
+	case reflect.Slice:
+		return jsonCell(value.Interface())
+	}
+	return fmt.Sprint(value)
+}
+
+// jsonCell takes a slice. The cell of an empty one is empty.
+func jsonCell(list any) string {
+	if reflect.ValueOf(list).Len() == 0 {
 		return ""
 	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(list) // neither these types nor a Builder can fail
+	_ = encoder.Encode(list) // Neither a link's lists nor a Builder can fail.
 	return textCell(strings.TrimSpace(text.String()))
 }
 

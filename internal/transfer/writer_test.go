@@ -63,6 +63,11 @@ func randomRecord(r *rand.Rand) api.Record {
 				store.Rule{Country: []string{"DE", "AT"}, Language: []string{"de"}, Deny: true})
 		}),
 	}}
+	record.Extras = store.Extras{
+		Split:    pick(r, nil, []store.Split{{URL: url(), Percent: 30}, {URL: url(), Percent: 1}}),
+		Template: pick(r, true, false), FallbackURL: pick(r, "", url()),
+		Card: pick(r, nil, &store.Card{Title: text()}, &store.Card{Description: text(), Image: url()}),
+	}
 	record.HasPassword = record.PasswordHash != "" || r.IntN(9) == 0
 	if record.State == store.Deleted && r.IntN(2) == 0 {
 		record.URL = "" // purged
@@ -131,11 +136,12 @@ func TestExportsReadBack(t *testing.T) {
 func TestCSVIsForExcel(t *testing.T) {
 	header := "\uFEFF"
 	for field := range reflect.TypeFor[api.Link]().Fields() {
-		if name := field.Tag.Get("json"); name != "-" {
+		if name := field.Tag.Get("json"); name != "-" && !field.Anonymous {
 			header += name + ","
 		}
 	}
-	want := strings.TrimSuffix(header, ",") + "\r\n'007,,http://x,,'-x,''=1,\"a, b\",,,,,,,true,,false,false,,0,0,\r\n"
+	header += "split,template,card_title,card_description,card_image,fallback_url"
+	want := strings.TrimSuffix(header, ",") + "\r\n'007,,http://x,,'-x,''=1,\"a, b\",,,,,,,true,,false,false,,0,0,,,false,,,,\r\n"
 	got := export(t, "csv", []api.Record{{PasswordHash: "h",
 		Link: api.Link{Code: "007", URL: "http://x", Aliases: []string{"-x"}, Title: "'=1", Tags: []string{"a", "b"}}}})
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -149,6 +155,7 @@ func TestCSVIsForExcel(t *testing.T) {
 func TestLargestLinkFitsARow(t *testing.T) {
 	url := "https://e.test/?" + strings.Repeat("&", 32<<10)
 	record := api.Record{Link: api.Link{Code: "a", URL: url, Rules: slices.Repeat([]store.Rule{{OS: []string{"ios"}, URL: url}}, store.MaxRules)}}
+	record.Extras = store.Extras{Split: slices.Repeat([]store.Split{{URL: url, Percent: 1}}, store.MaxSplits), FallbackURL: url, Card: &store.Card{Image: url}}
 	escaped, err := json.Marshal(record)
 	if err != nil {
 		t.Fatal(err)

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -105,15 +104,16 @@ func (t translator) existing(c *call, f api.Fields, prefix string) ([]api.Link, 
 	if cmp.Or(badURL, badStart, badEnd, unknown) != nil || f.MaxClicks.HasValue() && f.MaxClicks.Value < 1 {
 		return nil, nil // Create says what is wrong.
 	}
-	tags, now := slices.Compact(slices.Sorted(slices.Values(f.Tags.Value))), time.Now()
+	wanted := store.Wanted{
+		URL: destination, MaxClicks: f.MaxClicks.Value, Code: f.Slug.Value, Tags: f.Tags.Value,
+		Schedule: &store.Schedule{StartsAt: starts, ExpiresAt: expires},
+	}
+	if f.ForwardQuery.Given {
+		wanted.ForwardQuery = &f.ForwardQuery.Value
+	}
+	now := time.Now()
 	found, err := t.srv.Slice(c.Context(), c.who, service.SliceQuery{Search: destination, Limit: 1, Keep: func(l *store.Link) bool {
-		state := l.State(now)
-		return l.URL == destination && l.Domain == domain.ID && l.Owner == c.who.Owner &&
-			(state == store.Active || state == store.Scheduled) && l.PasswordHash == "" && len(l.Rules) == 0 &&
-			l.StartsAt.Equal(starts) && l.ExpiresAt.Equal(expires) && l.MaxClicks == f.MaxClicks.Value &&
-			(!f.Slug.Given || l.Code == f.Slug.Value) && strings.HasPrefix(l.Code, prefix) &&
-			(!f.ForwardQuery.Given || l.ForwardQuery == f.ForwardQuery.Value) &&
-			(len(tags) == 0 || slices.Equal(tags, slices.Sorted(slices.Values(l.Tags))))
+		return l.Domain == domain.ID && l.Owner == c.who.Owner && strings.HasPrefix(l.Code, prefix) && l.Serves(&wanted, now)
 	}})
 	return found.Links, err
 }

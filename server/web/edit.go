@@ -25,7 +25,7 @@ func (c *call) edit() error {
 }
 
 // showEdit shows a form that was sent. After a conflict it starts from the link
-// as it is now, so that saving again settles the conflict.
+// as it is now, so that saving again resolves the conflict.
 func (c *call) showEdit(values url.Values, problem error) error {
 	m, err := c.merge(values)
 	switch {

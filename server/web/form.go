@@ -46,7 +46,7 @@ func (f form) Alert() string {
 	return f.problem.Detail
 }
 
-// Uses reports whether any of the fields is filled in or at fault, so that they must not be folded away.
+// Uses reports whether any of the fields is filled in or at fault, so that they must not be collapsed.
 func (f form) Uses(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		field := f.Field(name, "", "")

@@ -48,6 +48,11 @@ func (c *call) linkForm(values url.Values, err error) linkForm {
 	return f
 }
 
+// UsesOptions reports whether the form must show more than the URL.
+func (f linkForm) UsesOptions() bool {
+	return f.Uses(without(settingNames(), "url")...) || f.Uses("redraw", "reuse")
+}
+
 // localTime is the value of a datetime-local input.
 const localTime = "2006-01-02T15:04"
 

@@ -47,6 +47,9 @@ func (c *call) merge(values url.Values) (merge, error) {
 	link, err := c.srv.Link(c.r.Context(), c.who, api.Ref{Domain: ref.Domain, Code: ref.Code, ID: ref.ID})
 	zone, _ := service.ParseZone(values.Get("zone")) // setField reports a bad zone, if a time needs it.
 	zone = cmp.Or(zone, time.UTC)
+	for _, name := range []string{"split", was + "split"} { // A browser sends each line break as CR LF.
+		values.Set(name, strings.ReplaceAll(values.Get(name), "\r\n", "\n"))
+	}
 	return merge{link: link, stale: link.Version != ref.Version, typed: values, now: inputsOf(link, zone), zone: zone}, err
 }
 

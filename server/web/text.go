@@ -113,5 +113,6 @@ func fieldLabel(name string) string {
 	return cmp.Or(map[string]string{
 		"url": "destination", "starts_at": "start", "expires_at": "expiry", "max_clicks": "click limit",
 		"redirect_status": "redirect status", "forward_query": "query forwarding", "forward_path": "path forwarding",
-	}[name], name)
+		"fallback_url": "fallback", "card_description": "card text",
+	}[name], strings.ReplaceAll(name, "_", " "))
 }

@@ -55,11 +55,11 @@ func errorCode(err error, field string) string {
 
 // repeated reports whether a keyword is taken by the very link that is asked for.
 func (t translator) repeated(ctx context.Context, who service.Caller, f api.Fields) (api.Link, bool) {
-	link, unseen := t.srv.Link(ctx, who, api.Ref{Code: f.Slug.Value})
-	destination, invalid := t.srv.Schemes().Clean(f.URL.Value)
-	return link, unseen == nil && invalid == nil && link.URL == destination && link.Code == f.Slug.Value &&
-		cmp.Or(f.Title.Value, link.Title) == link.Title &&
-		link.State == store.Active && !link.HasPassword && link.MaxClicks == nil && len(link.Rules) == 0
+	destination, err := t.srv.Schemes().Clean(f.URL.Value)
+	if err != nil {
+		return api.Link{}, false
+	}
+	return t.srv.Serving(ctx, who, &store.Wanted{URL: destination, Code: f.Slug.Value, Title: f.Title.Value})
 }
 
 func date(link api.Link) string { return link.CreatedAt.UTC().Format(time.DateTime) }

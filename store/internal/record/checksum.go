@@ -17,9 +17,10 @@ func AppendChecksum(b []byte, start int, key uint64) []byte {
 	return binary.BigEndian.AppendUint32(b, checksum(b[start:], key))
 }
 
-// A damaged page can claim any length; no record comes near this one.
+// MaxSize is far above the length of any record. A damaged page can claim any length.
 const MaxSize = 1 << 26
 
+// VerifyChecksum returns data without its checksum, and whether that is right.
 func VerifyChecksum(data []byte, key uint64) (body []byte, ok bool) {
 	if len(data) < crc32.Size || len(data) > MaxSize {
 		return nil, false

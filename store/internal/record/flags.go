@@ -7,7 +7,7 @@ import (
 // A link's record is a byte of flags, the fields that every link has, the
 // groups that the flags announce, tagged fields, and a checksum. Numbers are
 // varints, and text has its length in front. The flags are all used, so a new
-// field gets a tag in record_fields.go.
+// field is a tagged one; see Codec.
 const (
 	FlagReusable = 1 << iota
 	FlagRenews
@@ -24,6 +24,7 @@ func LowersToASCII(text string) bool {
 	return strings.Contains(text, "İ") || strings.Contains(text, "\u212A")
 }
 
+// Bit returns mask if set is true, and otherwise zero.
 func Bit(set bool, mask byte) byte {
 	if set {
 		return mask

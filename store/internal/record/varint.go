@@ -1,5 +1,5 @@
 // Package record has the parts from which both engines build the values that they
-// store: numbers, text, the flags of a link, and a checksum.
+// store: numbers, text, the flags of a link, tagged fields, and a checksum.
 package record
 
 import (
@@ -7,6 +7,7 @@ import (
 	"time"
 )
 
+// AppendNumbers appends a varint for each number.
 func AppendNumbers(b []byte, numbers ...int64) []byte {
 	for _, n := range numbers {
 		b = binary.AppendUvarint(b, uint64(n))
@@ -14,10 +15,12 @@ func AppendNumbers(b []byte, numbers ...int64) []byte {
 	return b
 }
 
+// AppendText appends a text after its length.
 func AppendText(b []byte, text string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
 }
 
+// AppendTexts appends a list of texts after their number.
 func AppendTexts(b []byte, texts []string) []byte {
 	b = binary.AppendUvarint(b, uint64(len(texts)))
 	for _, text := range texts {
@@ -28,14 +31,16 @@ func AppendTexts(b []byte, texts []string) []byte {
 
 // A Reader takes apart what the append functions wrote. It works on a string,
 // so that all the text of a record shares one allocation. Past the end it
-// returns zeros, and done reports the failure.
+// returns zeros, and sets Failed.
 type Reader struct {
 	Rest   string
 	Failed bool
 }
 
+// Done reports whether everything was read, and nothing failed.
 func (r *Reader) Done() bool { return !r.Failed && r.Rest == "" }
 
+// Number reads one number of AppendNumbers.
 func (r *Reader) Number() int64 {
 	var n uint64
 	for i := 0; i < len(r.Rest) && i < binary.MaxVarintLen64; i++ {
@@ -59,6 +64,7 @@ func (r *Reader) Count() int {
 	return int(n)
 }
 
+// Text reads what AppendText wrote.
 func (r *Reader) Text() string {
 	n := r.Count()
 	text := r.Rest[:n]
@@ -66,6 +72,7 @@ func (r *Reader) Text() string {
 	return text
 }
 
+// Texts reads what AppendTexts wrote.
 func (r *Reader) Texts() []string {
 	var texts []string
 	for range r.Count() {
@@ -74,4 +81,5 @@ func (r *Reader) Texts() []string {
 	return texts
 }
 
+// Time reads a number as seconds since 1970.
 func (r *Reader) Time() time.Time { return time.Unix(r.Number(), 0).UTC() }
