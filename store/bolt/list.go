@@ -15,7 +15,7 @@ const scanStep = 16 * blockLinks
 type scan struct {
 	store.Query
 	prefilter prefilter
-	grams     queryGrams
+	bloom     bloomQuery
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
@@ -28,7 +28,7 @@ type scan struct {
 
 // List implements Engine.
 func (f *File) List(ctx context.Context, q store.Query) ([]store.Link, error) {
-	s := &scan{Query: q, prefilter: newPrefilter(&q), grams: newQueryGrams(q), top: store.NewTopK(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
+	s := &scan{Query: q, prefilter: newPrefilter(&q), bloom: newBloomQuery(q), top: store.NewTopK(&q, q.Limit), ascending: q.Reverse, done: q.Limit <= 0}
 	if !s.ascending {
 		s.next = math.MaxUint64
 	}
@@ -86,7 +86,7 @@ func (s *scan) step(v *view) error {
 	if s.Sort == store.ByClicks {
 		totals = newTotalsReader(v.tx)
 	}
-	grams := bucket(v.tx, bucketGrams)
+	filters := bucket(v.tx, bucketGrams)
 	for range scanStep / blockLinks {
 		k, data := s.seek(v)
 		s.done = s.done || k == nil
@@ -97,7 +97,7 @@ func (s *scan) step(v *view) error {
 		if s.behind(first) {
 			return misplaced(first)
 		}
-		if !mayHold(grams, first/blockLinks, s.grams) {
+		if !mayHold(filters, first/blockLinks, s.bloom) {
 			s.pass(s.endOfBlock(first))
 			continue
 		}
