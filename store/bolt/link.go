@@ -132,7 +132,7 @@ func (f *File) insert(t *txn, l *store.Link) *store.Clash {
 	t.putLink(l)
 	t.added++
 	if block := previous / blockLinks; block != l.ID/blockLinks && t.deservesFilter(block) {
-		t.storeGrams(block)
+		t.storeBloomFilter(block)
 	}
 	for _, k := range keys {
 		f.recent.add(k, l.ID)
@@ -191,7 +191,7 @@ func (f *File) Modify(ctx context.Context, id uint64, edit func(*store.Link) (*s
 		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
 		t.putLink(&l)
 		if change != nil {
-			t.updateGrams(&l)
+			t.updateBloomFilter(&l)
 		}
 		t.putChange(change)
 		f.record(t, store.RecorderOf(ctx), store.LinkWrite{Before: &old, After: &l, Change: change})
