@@ -19,6 +19,7 @@ import (
 	"shorten/store"
 	"shorten/store/postgres"
 	"shorten/store/postgres/pgtest"
+	"shorten/store/storetest"
 )
 
 type guards = [2]*once.Guard[string]
@@ -46,6 +47,7 @@ func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, e
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = st.Close() })
+		storetest.RunJobs(t, st)
 		o := options(keep)
 		o.Receipts = st.Receipts("tests")
 		nodes[i] = once.New(o)
