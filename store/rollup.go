@@ -43,7 +43,7 @@ const (
 // OtherReferrers stands for the referrers that a full list has no room for.
 const OtherReferrers = "(other)"
 
-// MaxReferrers bounds the referrers of one tally, whatever visitors invent.
+// MaxReferrers bounds the referrers of one rollup, whatever visitors invent.
 const MaxReferrers = 100
 
 // A Rollup is the clicks of one link on one day: by quarter, and people's also
@@ -71,7 +71,7 @@ func (t *Rollup) Count(kind ClickKind, n int64) {
 	t.add(count{byDevice, kind.Device, n})
 }
 
-// Merge adds another tally of the same day.
+// Merge adds another rollup of the same day.
 func (t *Rollup) Merge(other Rollup) {
 	for _, c := range other {
 		t.add(c)
@@ -114,7 +114,7 @@ func (t *Rollup) trim() {
 	}
 }
 
-// AppendRecord trims the tally and appends it as both engines store it.
+// AppendRecord trims the rollup and appends it as both engines store it.
 func (t *Rollup) AppendRecord(b []byte) []byte {
 	t.trim()
 	start := len(b)
@@ -124,7 +124,7 @@ func (t *Rollup) AppendRecord(b []byte) []byte {
 	return record.AppendChecksum(b, start, 0)
 }
 
-// MergeRecord adds a tally that AppendRecord stored.
+// MergeRecord adds a rollup that AppendRecord stored.
 func (t *Rollup) MergeRecord(data []byte) error {
 	body, ok := record.VerifyChecksum(data, 0)
 	r := record.Reader{Rest: string(body)}

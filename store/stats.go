@@ -74,8 +74,8 @@ func (s *Store) Stats(ctx context.Context, link uint64, p Period) (Stats, error)
 		lists[d] = map[string]int64{}
 	}
 	s.FlushClicks(ctx)
-	err = s.Engine.Rollups(ctx, link, first.Day(), last.Day(), func(day Day, tally Rollup) {
-		for _, c := range tally {
+	err = s.Engine.Rollups(ctx, link, first.Day(), last.Day(), func(day Day, rollup Rollup) {
+		for _, c := range rollup {
 			if c.dimension > botsByQuarter {
 				lists[c.dimension][c.name] += c.n
 			} else if q := Quarter(day)*quartersPerDay + Quarter(c.name[0]); first <= q && q <= last {
@@ -109,7 +109,7 @@ func top(counts map[string]int64) []Share {
 	return shares[:min(len(shares), topLength)]
 }
 
-// series checks the period, settles its interval, and returns its empty points.
+// series checks the period, chooses its interval, and returns its empty points.
 func (p *Period) series() ([]Point, error) {
 	const day = 24 * time.Hour
 	switch span := p.To.Sub(p.From); {

@@ -43,7 +43,7 @@ func batchRecord(batch *store.ClickBatch) []byte {
 // Readers search a batch without the time that its checksum would take.
 const malformedBatch = damageFound("a batch of clicks is malformed")
 
-// A loggedBatch is a batch in the log, without the rows that are folded already.
+// A loggedBatch is a batch in the log, without the rows that are compacted already.
 type loggedBatch struct {
 	rows, kinds []byte
 }
@@ -85,7 +85,7 @@ func (b loggedBatch) until(end uint64, visit func(loggedRow)) loggedBatch {
 	return b
 }
 
-// A clickLog is the clicks that are in no tally or total yet.
+// A clickLog is the clicks that are in no rollup or total yet.
 type clickLog []loggedBatch
 
 // readClickLog returns the batches up to number last.
@@ -132,8 +132,8 @@ func (f *File) AddClicks(_ context.Context, batch *store.ClickBatch) error {
 	return err
 }
 
-// clickLogSize says when to fold. The longer the log, the more clicks share the
-// rewriting of a tally, and the more every reader of clicks has to search.
+// clickLogSize says when to compact. The longer the log, the more clicks share the
+// rewriting of a rollup, and the more every reader of clicks has to search.
 type clickLogSize struct {
 	mu             sync.Mutex
 	batches, bytes int

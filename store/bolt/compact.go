@@ -10,18 +10,18 @@ import (
 	"shorten/store"
 )
 
-// foldStepRows is about how many rows one transaction folds. It keeps the
-// pause short that a fold means to other writers, and on one core to redirects.
-const foldStepRows = 5000
+// compactStepRows is about how many rows one transaction compacts. It keeps the
+// pause short that a compaction means to other writers, and on one core to redirects.
+const compactStepRows = 5000
 
-// Compact moves the logged clicks into the tallies and totals. It goes through
+// Compact moves the logged clicks into the rollups and totals. It goes through
 // all batches at once, link by link, so that each page is written once.
 func (f *File) Compact(ctx context.Context) error {
 	f.folding.Lock()
 	defer f.folding.Unlock()
 	f.unfolded.reset()
 	var last uint64
-	fo := folder{days: map[store.Day]*[blockLinks]store.Rollup{}, kinds: map[string]*store.ClickKind{}}
+	c := compactor{days: map[store.Day]*[blockLinks]store.Rollup{}, kinds: map[string]*store.ClickKind{}}
 	for done, pace := false, f.newPacer(); !done; pace.rest() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -29,7 +29,7 @@ func (f *File) Compact(ctx context.Context) error {
 		err := f.write(func(t *txn) error {
 			newest := bucket(t.tx, bucketClickLog).Sequence()
 			last = min(cmp.Or(last, newest), newest) // A commit that is tried again may have lost a batch.
-			done = fo.step(t, last)
+			done = c.step(t, last)
 			return nil
 		})
 		if err != nil {
@@ -39,23 +39,23 @@ func (f *File) Compact(ctx context.Context) error {
 	return nil
 }
 
-// A folder keeps its memory from one block of links to the next.
-type folder struct {
+// A compactor keeps its memory from one block of links to the next.
+type compactor struct {
 	days    map[store.Day]*[blockLinks]store.Rollup
 	spare   []*[blockLinks]store.Rollup
 	kinds   map[string]*store.ClickKind // by their bytes in the log
 	scratch []byte
 }
 
-// step folds some links, and reports whether the log is folded up to batch last.
-func (fo *folder) step(t *txn, last uint64) (done bool) {
-	clear(fo.days) // A step that met damage has left its counts there.
-	// A fold that was interrupted is finished first.
+// step compacts some links, and reports whether the log is compacted up to batch last.
+func (c *compactor) step(t *txn, last uint64) (done bool) {
+	clear(c.days) // A step that met damage has left its counts there.
+	// A compaction that was interrupted is finished first.
 	through := cmp.Or(meta(t.tx, metaFoldThrough), last)
 	log, next := readClickLog(t.tx, through), meta(t.tx, metaFoldNext)
 	totals := totalsEditor{txn: t}
 	defer totals.finish()
-	for rows := 0; rows < foldStepRows; {
+	for rows := 0; rows < compactStepRows; {
 		first := log.firstLink()
 		if first == math.MaxUint64 {
 			dropBatches(t, through)
@@ -65,13 +65,13 @@ func (fo *folder) step(t *txn, last uint64) (done bool) {
 		next = first + blockLinks
 		for i := range log {
 			log[i] = log[i].until(next, func(row loggedRow) {
-				kind := fo.kind(row)
-				fo.day(kind.Quarter.Day())[row.link-first].Count(*kind, row.n)
+				kind := c.kind(row)
+				c.day(kind.Quarter.Day())[row.link-first].Count(*kind, row.n)
 				totals.add(row.link, row.clicks())
 				rows++
 			})
 		}
-		fo.store(t, first)
+		c.store(t, first)
 	}
 	t.fail(setMeta(t.tx, metaFoldThrough, through))
 	t.fail(setMeta(t.tx, metaFoldNext, next))
@@ -89,48 +89,48 @@ func (log clickLog) firstLink() uint64 {
 	return first
 }
 
-func (fo *folder) kind(row loggedRow) *store.ClickKind {
-	kind := fo.kinds[string(row.kind)]
+func (c *compactor) kind(row loggedRow) *store.ClickKind {
+	kind := c.kinds[string(row.kind)]
 	if kind == nil {
-		if len(fo.kinds) >= store.MaxKinds {
-			clear(fo.kinds)
+		if len(c.kinds) >= store.MaxKinds {
+			clear(c.kinds)
 		}
 		kind = new(row.clickKind())
-		fo.kinds[string(row.kind)] = kind
+		c.kinds[string(row.kind)] = kind
 	}
 	return kind
 }
 
-func (fo *folder) day(day store.Day) *[blockLinks]store.Rollup {
-	block := fo.days[day]
+func (c *compactor) day(day store.Day) *[blockLinks]store.Rollup {
+	block := c.days[day]
 	if block == nil {
-		if n := len(fo.spare); n > 0 {
-			block, fo.spare = fo.spare[n-1], fo.spare[:n-1]
+		if n := len(c.spare); n > 0 {
+			block, c.spare = c.spare[n-1], c.spare[:n-1]
 		} else {
 			block = new([blockLinks]store.Rollup)
 		}
-		fo.days[day] = block
+		c.days[day] = block
 	}
 	return block
 }
 
-// store adds the tallies of the block that starts at link first to the stored ones.
-func (fo *folder) store(t *txn, first uint64) {
-	tallies := bucket(t.tx, bucketTallies)
-	tallies.FillPercent = 0.9
-	var stored band
-	for _, day := range slices.Sorted(maps.Keys(fo.days)) {
-		block := fo.days[day]
-		for i := 0; i < blockLinks; i += bandLinks {
-			if more := block[i:][:bandLinks]; slices.ContainsFunc(more, func(t store.Rollup) bool { return len(t) > 0 }) {
-				k := bandKey(day, first+uint64(i))
-				t.fail(stored.read(k, tallies.Get(k)))
-				t.fail(stored.add(more, &fo.scratch))
-				t.put(tallies, k, stored.record(k))
+// store adds the rollups of the block that starts at link first to the stored ones.
+func (c *compactor) store(t *txn, first uint64) {
+	rollups := bucket(t.tx, bucketTallies)
+	rollups.FillPercent = 0.9
+	var stored group
+	for _, day := range slices.Sorted(maps.Keys(c.days)) {
+		block := c.days[day]
+		for i := 0; i < blockLinks; i += groupLinks {
+			if more := block[i:][:groupLinks]; slices.ContainsFunc(more, func(t store.Rollup) bool { return len(t) > 0 }) {
+				k := groupKey(day, first+uint64(i))
+				t.fail(stored.read(k, rollups.Get(k)))
+				t.fail(stored.add(more, &c.scratch))
+				t.put(rollups, k, stored.record(k))
 			}
 		}
-		fo.spare = append(fo.spare, block)
-		delete(fo.days, day)
+		c.spare = append(c.spare, block)
+		delete(c.days, day)
 	}
 }
 

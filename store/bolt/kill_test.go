@@ -21,7 +21,7 @@ var (
 
 const (
 	victimVariable = "SHORTEN_TEST_VICTIM"
-	clickedLinks   = 4 * foldStepRows
+	clickedLinks   = 4 * compactStepRows
 )
 
 func TestMain(m *testing.M) {
@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// workUntilKilled clicks every link once a round, and says so before it folds.
+// workUntilKilled clicks every link once a round, and says so before it compacts.
 func workUntilKilled(path string) {
 	ctx, s := context.Background(), must(open(path))
 	for {
@@ -90,5 +90,5 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 		}
 		must(0, s.Close())
 	}
-	t.Logf("%d kills fell within a fold", interrupted)
+	t.Logf("%d kills fell within a compaction", interrupted)
 }

@@ -21,42 +21,42 @@ func (f *File) Rollups(_ context.Context, link uint64, first, last store.Day, ad
 				logged[day].Count(kind, row.n)
 			}
 		})
-		for day, tally := range logged {
-			add(day, *tally)
+		for day, rollup := range logged {
+			add(day, *rollup)
 		}
-		return v.foldedTallies(link, first, last, add)
+		return v.storedRollups(link, first, last, add)
 	})
 }
 
-func (v *view) foldedTallies(link uint64, first, last store.Day, add func(store.Day, store.Rollup)) error {
-	var tally store.Rollup
-	var stored band
+func (v *view) storedRollups(link uint64, first, last store.Day, add func(store.Day, store.Rollup)) error {
+	var rollup store.Rollup
+	var stored group
 	c := bucket(v.tx, bucketTallies).Cursor()
 	for day := first; day <= last; day++ {
-		sought := bandKey(day, link)
+		sought := groupKey(day, link)
 		k, data := c.Seek(sought)
 		if k == nil {
 			break
 		}
-		if next, _ := splitBandKey(k); !bytes.Equal(k, sought) {
+		if next, _ := splitGroupKey(k); !bytes.Equal(k, sought) {
 			day = max(day, next-1) // No link had a click in between.
 			continue
 		}
 		if err := stored.read(k, data); err != nil {
 			return err
 		}
-		if data := stored[link%bandLinks]; data != nil {
-			tally = tally[:0]
-			if err := tally.MergeRecord(data); err != nil {
+		if data := stored[link%groupLinks]; data != nil {
+			rollup = rollup[:0]
+			if err := rollup.MergeRecord(data); err != nil {
 				return err
 			}
-			add(day, tally)
+			add(day, rollup)
 		}
 	}
 	return nil
 }
 
-// EachRollup visits every stored tally. After Fold, that is all clicks.
+// EachRollup visits every stored rollup. After Compact, that is all clicks.
 func (f *File) EachRollup(visit func(link uint64, day store.Day, data []byte) error) error {
 	return f.read(func(v *view) error {
 		return bucket(v.tx, bucketTallies).ForEach(func(k, data []byte) error { return eachInBand(k, data, visit) })
@@ -64,8 +64,8 @@ func (f *File) EachRollup(visit func(link uint64, day store.Day, data []byte) er
 }
 
 func eachInBand(k, data []byte, visit func(link uint64, day store.Day, data []byte) error) error {
-	var stored band
-	day, first := splitBandKey(k)
+	var stored group
+	day, first := splitGroupKey(k)
 	err := stored.read(k, data)
 	for i, data := range stored {
 		if data != nil && err == nil {

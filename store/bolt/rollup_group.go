@@ -8,27 +8,27 @@ import (
 	"shorten/store/internal/record"
 )
 
-// A day's tallies of bandLinks neighbouring links share a value, since a key for
-// each would be most of a fold's work.
-const bandLinks = 32
+// A day's rollups of groupLinks neighbouring links share a value, since a key for
+// each would be most of a compaction's work.
+const groupLinks = 32
 
-// A band is the records of those tallies, each nil if its link had no click.
-type band [bandLinks][]byte
+// A group is the records of those rollups, each nil if its link had no click.
+type group [groupLinks][]byte
 
-// bandKey starts with the day, which keeps the pages that a fold writes together.
-func bandKey(day store.Day, link uint64) []byte {
-	return appendID(binary.BigEndian.AppendUint32(make([]byte, 0, 4+idSize), uint32(day)), link-link%bandLinks)
+// groupKey starts with the day, which keeps the pages that a compaction writes together.
+func groupKey(day store.Day, link uint64) []byte {
+	return appendID(binary.BigEndian.AppendUint32(make([]byte, 0, 4+idSize), uint32(day)), link-link%groupLinks)
 }
 
-func splitBandKey(k []byte) (day store.Day, firstLink uint64) {
+func splitGroupKey(k []byte) (day store.Day, firstLink uint64) {
 	return store.Day(binary.BigEndian.Uint32(k)), readID(k[4:])
 }
 
-func (b *band) read(k, data []byte) error {
-	if *b = (band{}); data == nil {
+func (b *group) read(k, data []byte) error {
+	if *b = (group{}); data == nil {
 		return nil
 	}
-	_, first := splitBandKey(k)
+	_, first := splitGroupKey(k)
 	body, ok := record.VerifyChecksum(data, first)
 	if !ok {
 		return store.Damagedf("a day's clicks of the links from number %d fail their checksum", first)
@@ -42,8 +42,8 @@ func (b *band) read(k, data []byte) error {
 	return nil
 }
 
-// add adds a tally to each of the band's, and empties them. The new records lie in scratch.
-func (b *band) add(more []store.Rollup, scratch *[]byte) error {
+// add adds a rollup to each of the group's, and empties them. The new records lie in scratch.
+func (b *group) add(more []store.Rollup, scratch *[]byte) error {
 	*scratch = (*scratch)[:0]
 	for i := range b {
 		if len(more[i]) == 0 {
@@ -61,17 +61,17 @@ func (b *band) add(more []store.Rollup, scratch *[]byte) error {
 	return nil
 }
 
-func (b *band) record(k []byte) []byte {
+func (b *group) record(k []byte) []byte {
 	size, used := crc32.Size, 0
-	for i, tally := range b {
-		if size += 2 + len(tally); tally != nil {
+	for i, rollup := range b {
+		if size += 2 + len(rollup); rollup != nil {
 			used = i + 1
 		}
 	}
 	data := make([]byte, 0, size)
-	for _, tally := range b[:used] {
-		data = append(binary.AppendUvarint(data, uint64(len(tally))), tally...)
+	for _, rollup := range b[:used] {
+		data = append(binary.AppendUvarint(data, uint64(len(rollup))), rollup...)
 	}
-	_, first := splitBandKey(k)
+	_, first := splitGroupKey(k)
 	return record.AppendChecksum(data, 0, first)
 }

@@ -10,7 +10,7 @@ import (
 	"shorten/store/internal/record"
 )
 
-// The totals of blockLinks neighbouring links share a value, so that a fold
+// The totals of blockLinks neighbouring links share a value, so that a compaction
 // writes few and a ranking reads few.
 const blockLinks = 512
 

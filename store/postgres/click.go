@@ -20,14 +20,14 @@ func (e *Engine) AddClicks(ctx context.Context, batch *store.ClickBatch) error {
 		INSERT INTO clicks (block, counts, details) SELECT unnest($3::int8[]), unnest($4::bytea[]), unnest($5::bytea[]) FROM fresh`
 	var blocks []uint64
 	var counts, details [][]byte
-	var tally store.Rollup
+	var rollup store.Rollup
 	var record []byte
 	for rows := batch.Rows; len(rows) > 0; {
 		link, day := rows[0].Link, batch.Kinds[rows[0].Kind].Quarter.Day()
 		var clicks store.Clicks
-		for tally = tally[:0]; len(rows) > 0 && rows[0].Link == link && batch.Kinds[rows[0].Kind].Quarter.Day() == day; rows = rows[1:] {
+		for rollup = rollup[:0]; len(rows) > 0 && rows[0].Link == link && batch.Kinds[rows[0].Kind].Quarter.Day() == day; rows = rows[1:] {
 			kind, n := batch.Kinds[rows[0].Kind], int64(rows[0].N)
-			tally.Count(kind, n)
+			rollup.Count(kind, n)
 			clicks = clicks.Plus(kind.Clicks(n))
 		}
 		block, offset := place(link, blockLinks)
@@ -35,7 +35,7 @@ func (e *Engine) AddClicks(ctx context.Context, batch *store.ClickBatch) error {
 			blocks, counts, details = append(blocks, block), append(counts, nil), append(details, nil)
 		}
 		last := len(blocks) - 1
-		record = tally.AppendRecord(record[:0])
+		record = rollup.AppendRecord(record[:0])
 		counts[last], details[last] = appendCount(counts[last], offset, clicks), appendDetail(details[last], offset, day, record)
 	}
 	return e.exec(ctx, sql, e.node, batch.Serial, blocks, counts, details)
@@ -104,21 +104,21 @@ func (e *Engine) Imported(ctx context.Context) (imported store.Clicks, err error
 
 // Rollups implements store.Engine.
 func (e *Engine) Rollups(ctx context.Context, link uint64, first, last store.Day, add func(store.Day, store.Rollup)) error {
-	// In one statement, no fold can move clicks from one part to the other.
+	// In one statement, no compaction can move clicks from one part to the other.
 	const sql = `
 		SELECT day, records[$2], NULL FROM tallies WHERE band = $1 AND day BETWEEN $3 AND $4
 		UNION ALL SELECT 0, NULL, details FROM clicks WHERE block = $5 AND details IS NOT NULL`
 	band, offset := place(link, bandLinks)
 	block, _ := place(link, blockLinks)
-	var tally store.Rollup
+	var rollup store.Rollup
 	visit := func(of uint64, day store.Day, record []byte) error {
 		if of != link || day < first || day > last {
 			return nil
 		}
-		tally = tally[:0]
-		err := tally.MergeRecord(record)
+		rollup = rollup[:0]
+		err := rollup.MergeRecord(record)
 		if err == nil {
-			add(day, tally)
+			add(day, rollup)
 		}
 		return err
 	}

@@ -14,15 +14,15 @@ import (
 )
 
 const (
-	foldInterval = time.Minute
-	foldStepRows = 200 // about how many rows of clicks one transaction takes
+	compactInterval = time.Minute
+	compactStepRows = 200 // about how many rows of clicks one transaction takes
 	batchLife    = 30 * 24 * time.Hour
 )
 
-// upkeep folds clicks and removes old rows, on whichever node finds that due.
+// upkeep compacts clicks and removes old rows, on whichever node finds that due.
 func (e *Engine) upkeep() {
 	const claim = `UPDATE shorten SET folded_at = now() WHERE folded_at NOT BETWEEN now() - $1::interval AND now() + $1 RETURNING true`
-	ticker := time.NewTicker(foldInterval / 10)
+	ticker := time.NewTicker(compactInterval / 10)
 	defer ticker.Stop()
 	for {
 		select {
@@ -31,7 +31,7 @@ func (e *Engine) upkeep() {
 			return
 		}
 		var due bool
-		err := e.read(e.ctx, brief, claim, []any{foldInterval}, []any{&due}, func() error { return nil })
+		err := e.read(e.ctx, brief, claim, []any{compactInterval}, []any{&due}, func() error { return nil })
 		if err == nil && due {
 			err = e.tidy(e.ctx)
 		}
@@ -53,12 +53,12 @@ func (e *Engine) tidy(ctx context.Context) error {
 }
 
 // Compact merges each block's rows into one, and moves their details to the
-// tallies. It replaces rows by their sum, so nodes may do it at the same time.
+// rollups. It replaces rows by their sum, so nodes may do it at the same time.
 func (e *Engine) Compact(ctx context.Context) error {
 	for next, done := uint64(0), false; !done; {
 		err := e.use(ctx, long, func(ctx context.Context, pool *pgxpool.Pool) error {
 			return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-				last, err := foldStep(ctx, tx, next)
+				last, err := compactStep(ctx, tx, next)
 				next, done = uint64(last+1), last < 0
 				return err
 			})
@@ -70,12 +70,12 @@ func (e *Engine) Compact(ctx context.Context) error {
 	return nil
 }
 
-// foldStep folds some blocks from first on, and returns the last, or -1.
-func foldStep(ctx context.Context, tx pgx.Tx, first uint64) (last int64, err error) {
+// compactStep compacts some blocks from first on, and returns the last, or -1.
+func compactStep(ctx context.Context, tx pgx.Tx, first uint64) (last int64, err error) {
 	const takeClicks = `
 		DELETE FROM clicks WHERE block = ANY(ARRAY(SELECT block FROM clicks WHERE details IS NOT NULL AND block >= $1 ORDER BY block LIMIT $2))
 		RETURNING block, counts, details`
-	const takeTallies = `
+	const takeRollups = `
 		DELETE FROM tallies WHERE ctid = ANY(ARRAY(
 			SELECT unnest(ARRAY(SELECT ctid FROM tallies WHERE band = b AND day = d)) FROM unnest($1::int8[], $2::int4[]) wanted (b, d)))
 		RETURNING band, day, records`
@@ -83,7 +83,7 @@ func foldStep(ctx context.Context, tx pgx.Tx, first uint64) (last int64, err err
 	var block int64
 	var counts, details []byte
 	last = -1
-	err = each(ctx, tx, takeClicks, []any{first, foldStepRows}, []any{&block, &counts, &details}, func() error {
+	err = each(ctx, tx, takeClicks, []any{first, compactStepRows}, []any{&block, &counts, &details}, func() error {
 		last = max(last, block)
 		if err := eachCount(uint64(block), counts, sums.add); err != nil {
 			return err
@@ -95,7 +95,7 @@ func foldStep(ctx context.Context, tx pgx.Tx, first uint64) (last int64, err err
 	}
 	var key bandDay
 	var records pgtype.FlatArray[[]byte]
-	err = each(ctx, tx, takeTallies, parts.keys(), []any{&key.band, &key.day, &records}, func() error {
+	err = each(ctx, tx, takeRollups, parts.keys(), []any{&key.band, &key.day, &records}, func() error {
 		for offset, record := range records[:min(len(records), bandLinks)] {
 			if record != nil {
 				parts[key][offset] = append(parts[key][offset], record)
@@ -119,7 +119,7 @@ type bandDay struct {
 	day  store.Day
 }
 
-// bands are the parts of links' tallies, as records, by the row they go to.
+// bands are the parts of links' rollups, as records, by the row they go to.
 type bands map[bandDay]*[bandLinks][][]byte
 
 func (b bands) add(link uint64, day store.Day, record []byte) error {
@@ -137,9 +137,9 @@ func (b bands) keys() []any {
 	return []any{column(keys, func(k bandDay) uint64 { return k.band }), column(keys, func(k bandDay) int32 { return int32(k.day) })}
 }
 
-// queue merges the parts, and adds them to the stored tallies.
+// queue merges the parts, and adds them to the stored rollups.
 func (b bands) queue(batch *pgx.Batch) error {
-	var tally store.Rollup
+	var rollup store.Rollup
 	for key, links := range b {
 		records := make([][]byte, bandLinks)
 		for offset, parts := range links {
@@ -147,13 +147,13 @@ func (b bands) queue(batch *pgx.Batch) error {
 				records[offset] = slices.Concat(parts...)
 				continue
 			}
-			tally = tally[:0]
+			rollup = rollup[:0]
 			for _, part := range slices.Backward(parts) { // The stored one is last, and longest.
-				if err := tally.MergeRecord(part); err != nil {
+				if err := rollup.MergeRecord(part); err != nil {
 					return err
 				}
 			}
-			records[offset] = tally.AppendRecord(make([]byte, 0, 12*len(tally)))
+			records[offset] = rollup.AppendRecord(make([]byte, 0, 12*len(rollup)))
 		}
 		batch.Queue(`INSERT INTO tallies (band, day, records) VALUES ($1, $2, $3)`, key.band, int32(key.day), records)
 	}

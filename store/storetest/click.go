@@ -11,8 +11,8 @@ import (
 
 // fold makes an engine do now what it may put off about clicks.
 func (s *site) fold() {
-	if engine, ok := s.engine.(interface{ Fold(context.Context) error }); ok {
-		s.ok(engine.Fold(s.Context()))
+	if engine, ok := s.engine.(interface{ Compact(context.Context) error }); ok {
+		s.ok(engine.Compact(s.Context()))
 	}
 }
 
