@@ -188,3 +188,6 @@ func (b *clickBuffer) cut() *ClickBatch {
 	}
 	return batch
 }
+
+// ClickVia counts a visit that took a route. The route is not stored yet.
+func (s *Store) ClickVia(link uint64, at time.Time, v Visitor, _ Route) { s.Click(link, at, v) }

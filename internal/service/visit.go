@@ -73,3 +73,8 @@ func (s *Service) CountRedirect() { s.metrics.redirects.Inc() }
 
 // CountMiss counts, in the metrics, a visit to an unknown code.
 func (s *Service) CountMiss() { s.metrics.misses.Inc() }
+
+// RecordClick adds a click to a link's stats. It never waits for the disk.
+func (s *Service) RecordClick(link uint64, at time.Time, v store.Visitor, route store.Route) {
+	s.store.ClickVia(link, at, v, route)
+}
