@@ -6,6 +6,7 @@ import (
 
 	"shorten/internal/qr"
 	"shorten/internal/service"
+	"shorten/store"
 )
 
 func (h *Handler) getQR(w http.ResponseWriter, r *http.Request, who service.Caller) error {
@@ -23,7 +24,7 @@ func (h *Handler) getQR(w http.ResponseWriter, r *http.Request, who service.Call
 func SendQR(w http.ResponseWriter, shortURL string, svg bool) error {
 	code, err := qr.New(shortURL)
 	if err != nil {
-		return invalid("the short URL is too long for a QR code")
+		return store.Invalidf("the short URL is too long for a QR code")
 	}
 	mediaType, draw := "image/png", code.PNG
 	if svg {

@@ -19,7 +19,7 @@ type Visit struct {
 // store.Resolve has it. It calls client only if the limit on guesses may apply.
 func (s *Service) Resolve(ctx context.Context, v Visit, client func() Client) (link store.Link, rest string, err error) {
 	link, rest, err = s.store.Resolve(ctx, v.Domains, v.Path)
-	if err != nil || s.limits.misses.someoneIsDry(v.Time) {
+	if err != nil || s.limits.misses.anyEmpty(v.Time) {
 		err = s.limitGuessing(v, client(), link.Generated, err)
 	}
 	return link, rest, err
