@@ -20,6 +20,7 @@ import (
 	"golang.org/x/net/http2"
 	"golang.org/x/net/http2/hpack"
 
+	"shorten/deploy/internal/deploytest"
 	"shorten/internal/testbed"
 	"shorten/store/postgres/pgtest"
 )
@@ -34,18 +35,18 @@ type flood struct {
 
 // send returns once every client has sent its text or was cut off. They stay until the test ends.
 func (f flood) send(s site, clients int) {
-	address := s.secure
+	address := s.Secure
 	if f.protocol == "" {
-		address = s.plain
+		address = s.Plain
 	}
 	var sending sync.WaitGroup
 	handshakes := make(chan struct{}, 64)
 	for range clients {
 		handshakes <- struct{}{}
 		tcp, err := net.Dial("tcp", address)
-		must(s.t, err)
-		s.t.Cleanup(func() { tcp.Close() })
-		must(s.t, tcp.SetDeadline(time.Now().Add(time.Minute)))
+		deploytest.Must(s.T, err)
+		s.T.Cleanup(func() { tcp.Close() })
+		deploytest.Must(s.T, tcp.SetDeadline(time.Now().Add(time.Minute)))
 		sending.Go(func() {
 			conn := tcp
 			if f.protocol != "" && f.protocol != "tcp" {
@@ -64,7 +65,7 @@ func (f flood) send(s site, clients int) {
 
 func post(target, contentType, body string, missing int) []byte {
 	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n%s",
-		target, host, contentType, len(body)+missing, body)
+		target, deploytest.Host, contentType, len(body)+missing, body)
 }
 
 // numbered repeats a format with each number up to count.
@@ -86,7 +87,7 @@ func streams(count int, header hpack.HeaderField, repeats int, endHeaders bool, 
 		id := uint32(2*i + 1)
 		block.Reset()
 		for _, field := range [][2]string{
-			{":method", "POST"}, {":scheme", "https"}, {":authority", host}, {":path", "/-/login"}, {"content-type", formType},
+			{":method", "POST"}, {":scheme", "https"}, {":authority", deploytest.Host}, {":path", "/-/login"}, {"content-type", formType},
 		} {
 			_ = encoder.WriteField(hpack.HeaderField{Name: field[0], Value: field[1]})
 		}
@@ -104,7 +105,7 @@ func streams(count int, header hpack.HeaderField, repeats int, endHeaders bool, 
 const formType = "application/x-www-form-urlencoded"
 
 func floods() map[string]flood {
-	const get = "GET /page HTTP/1.1\r\nHost: " + host + "\r\n"
+	const get = "GET /page HTTP/1.1\r\nHost: " + deploytest.Host + "\r\n"
 	large := strings.Repeat("a", 250_000)
 	tiny, cookie := hpack.HeaderField{Name: "a"}, hpack.HeaderField{Name: "cookie", Value: large[:3800]}
 	// This ClientHello announces 65,000 bytes, and brings three records of 16,000.
@@ -130,10 +131,10 @@ func floods() map[string]flood {
 
 // expectLittleMemory checks the most that a process has had resident.
 func expectLittleMemory(t *testing.T, pid int) {
-	_, rest, _ := strings.Cut(read(t, fmt.Sprintf("/proc/%d/status", pid)), "VmHWM:")
+	_, rest, _ := strings.Cut(deploytest.Read(t, fmt.Sprintf("/proc/%d/status", pid)), "VmHWM:")
 	var kibibytes int
 	_, err := fmt.Sscan(rest, &kibibytes)
-	must(t, err)
+	deploytest.Must(t, err)
 	peak := kibibytes * 1024 / 1e6
 	t.Logf("the peak was %d MB", peak)
 	if peak > 128 {
@@ -142,18 +143,18 @@ func expectLittleMemory(t *testing.T, pid int) {
 }
 
 // expectService checks that visitors, key holders and commands are served, with the longest URL.
-func (s site) expectService(v visitor, key string) {
-	secure, plain := "https://"+host+":"+portOf(s.secure), "http://"+host+":"+portOf(s.plain)
+func (s site) expectService(v deploytest.Visitor, key string) {
+	secure, plain := "https://"+deploytest.Host+":"+deploytest.PortOf(s.Secure), "http://"+deploytest.Host+":"+deploytest.PortOf(s.Plain)
 	longest := "https://example.com/" + strings.Repeat("=", 32<<10-len("https://example.com/"))
 	// On a busy machine, this test may itself stall in the middle of so large a request.
-	testbed.Eventually(s.t, "the longest URL gets through", func() bool {
-		_, err := v.try(http.MethodGet, secure+"/yourls-api.php?action=shorturl&keyword=long&signature="+key+"&url="+url.QueryEscape(longest), "")
+	testbed.Eventually(s.T, "the longest URL gets through", func() bool {
+		_, err := v.Try(http.MethodGet, secure+"/yourls-api.php?action=shorturl&keyword=long&signature="+key+"&url="+url.QueryEscape(longest), "")
 		return err == nil
 	})
 	for _, origin := range []string{secure, plain} {
-		expect(s.t, "a visit to "+origin, v.get(origin+"/long").Location == longest, true)
+		deploytest.Expect(s.T, "a visit to "+origin, v.Get(origin+"/long").Location == longest, true)
 	}
-	s.run("add", "https://example.com/by-command")
+	s.Run("add", "https://example.com/by-command")
 }
 
 func TestFloods(t *testing.T) {
@@ -167,22 +168,22 @@ func TestFloods(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t, program)
 			server, v := s.startOwn("--public")
-			s.run("add", "https://example.com/page", "--slug", "locked", "--password", "open sesame")
-			key := s.run("key", "add", "test", "--role", "admin")
+			s.Run("add", "https://example.com/page", "--slug", "locked", "--password", "open sesame")
+			key := s.Run("key", "add", "test", "--role", "admin")
 			var sending sync.WaitGroup
 			for _, f := range kinds {
 				sending.Go(func() { f.send(s, *floodClients/len(kinds)) })
 			}
 			sending.Wait()
 			s.expectService(v, key)
-			expectLittleMemory(t, server.cmd.Process.Pid)
+			expectLittleMemory(t, server.Cmd.Process.Pid)
 		})
 	}
 	// This machine may send larger batches than a stranger, with no key either.
 	t.Run("batches from this machine", func(t *testing.T) {
 		server := program.Serve(t, "")
 		batch := post("/api/v1/batch", "application/json", strings.Repeat(" ", 4<<20-1), 1)
-		flood{text: bytes.Replace(batch, []byte(host), []byte(server.Address), 1)}.send(site{t: t, plain: server.Address}, *floodClients/6)
+		flood{text: bytes.Replace(batch, []byte(deploytest.Host), []byte(server.Address), 1)}.send(site{deploytest.Site{T: t, Plain: server.Address}}, *floodClients/6)
 		expectLittleMemory(t, server.PID())
 	})
 }
@@ -191,7 +192,7 @@ func TestSlowKeyHoldersOutlastAFlood(t *testing.T) {
 	server := testbed.Build(t).Serve(t, "")
 	key := server.Run("key", "add", "test", "--role", "admin")
 	signedIn, err := testbed.Client().PostForm(server.URL+"/-/login", url.Values{"key": {key}})
-	must(t, err)
+	deploytest.Must(t, err)
 	signedIn.Body.Close()
 	session := signedIn.Cookies()[0]
 
@@ -202,17 +203,17 @@ func TestSlowKeyHoldersOutlastAFlood(t *testing.T) {
 		"/api/v1/links": "X-Api-Key: " + key, "/-/edit?code=none": "Cookie: " + session.Name + "=" + session.Value, "/-/login": "A: b",
 	} {
 		conn, err := net.Dial("tcp", server.Address)
-		must(t, err)
+		deploytest.Must(t, err)
 		defer conn.Close()
 		fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: a\r\n%s\r\nContent-Type: %s\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n",
 			path, credentials, formType, len(body))
 		clients[path] = bufio.NewReadWriter(bufio.NewReader(conn), bufio.NewWriter(conn))
-		expect(t, "the server asks for the body of "+path, statusFrom(clients[path].Reader), http.StatusContinue)
+		deploytest.Expect(t, "the server asks for the body of "+path, statusFrom(clients[path].Reader), http.StatusContinue)
 	}
-	flood{}.send(site{t: t, plain: server.Address}, 3000)
+	flood{}.send(site{deploytest.Site{T: t, Plain: server.Address}}, 3000)
 	// The server has taken in the whole flood once it answers a later connection.
 	health, err := testbed.Client().Get(server.URL + "/-/health")
-	must(t, err)
+	deploytest.Must(t, err)
 	health.Body.Close()
 
 	answered := map[string]bool{}
@@ -221,7 +222,7 @@ func TestSlowKeyHoldersOutlastAFlood(t *testing.T) {
 		_ = client.Flush()
 		answered[path] = statusFrom(client.Reader) != 0
 	}
-	expect(t, "who is answered", answered, map[string]bool{"/api/v1/links": true, "/-/edit?code=none": true, "/-/login": false})
+	deploytest.Expect(t, "who is answered", answered, map[string]bool{"/api/v1/links": true, "/-/edit?code=none": true, "/-/login": false})
 }
 
 // statusFrom reads an answer, and returns 0 if there is none.
@@ -241,17 +242,17 @@ func TestFewOpenFiles(t *testing.T) {
 			s := newSite(t, program)
 			flags, roots := s.ownFlags()
 			if engine == "PostgreSQL" {
-				s.db = pgtest.New(t).Database(t)
-				flags = append(flags, "--db", s.db)
+				s.DB = pgtest.New(t).Database(t)
+				flags = append(flags, "--db", s.DB)
 			}
 			limited := exec.Command("sh", append([]string{"-c", `ulimit -n 1024 && exec "$@"`, "sh", string(program)}, flags...)...)
 			limited.Env = program.Command().Env
-			server := start(t, limited, "listening")
-			key := s.run("key", "add", "test", "--role", "admin")
+			server := deploytest.Start(t, limited, "listening")
+			key := s.Run("key", "add", "test", "--role", "admin")
 			flood{protocol: "tcp"}.send(s, 1100)
 			flood{text: []byte("GET /-/health HTTP/1.1\r\nHost: a\r\n\r\n")}.send(s, 1100)
-			s.expectService(newVisitor(t, roots), key)
-			expect(t, "the log speaks of open files", strings.Contains(server.log(), "too many open files"), false)
+			s.expectService(deploytest.NewVisitor(t, roots), key)
+			deploytest.Expect(t, "the log speaks of open files", strings.Contains(server.Log(), "too many open files"), false)
 		})
 	}
 }

@@ -1,6 +1,9 @@
 package deploy_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"crypto/x509"
 	"fmt"
 	"net"
@@ -12,9 +15,16 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
+	"shorten/deploy/internal/deploytest"
 	"shorten/internal/testbed"
 )
+
+// A site adds the helpers of these tests to a deploytest.Site.
+type site struct{ deploytest.Site }
+
+func newSite(t *testing.T, program testbed.Program) site { return site{deploytest.NewSite(t, program)} }
 
 func TestHTTPS(t *testing.T) {
 	t.Parallel()
@@ -33,32 +43,32 @@ func TestHTTPS(t *testing.T) {
 
 // ownFlags writes a certificate beside the data, and returns the command line that serves it.
 func (s site) ownFlags(more ...string) ([]string, *x509.CertPool) {
-	dir := filepath.Dir(s.db)
-	return s.flags(append(more, "--tls-cert", filepath.Join(dir, "cert.pem"), "--tls-key", filepath.Join(dir, "key.pem"))...), selfSigned(s.t, dir)
+	dir := filepath.Dir(s.DB)
+	return s.Flags(append(more, "--tls-cert", filepath.Join(dir, "cert.pem"), "--tls-key", filepath.Join(dir, "key.pem"))...), selfSigned(s.T, dir)
 }
 
-func (s site) startOwn(more ...string) (*daemon, visitor) {
+func (s site) startOwn(more ...string) (*deploytest.Daemon, deploytest.Visitor) {
 	flags, roots := s.ownFlags(more...)
-	return start(s.t, s.program.Command(flags...), "listening"), newVisitor(s.t, roots)
+	return deploytest.Start(s.T, s.Program.Command(flags...), "listening"), deploytest.NewVisitor(s.T, roots)
 }
 
 func testPlainHTTP(t *testing.T, s site, subPath string) {
 	const destination = "https://example.com/page"
-	secure, plain := "https://"+host+":"+portOf(s.secure)+subPath, "http://"+host+":"+portOf(s.plain)+subPath
+	secure, plain := "https://"+deploytest.Host+":"+deploytest.PortOf(s.Secure)+subPath, "http://"+deploytest.Host+":"+deploytest.PortOf(s.Plain)+subPath
 	_, v := s.startOwn("--base-url", secure)
-	s.run("add", destination, "--slug", "page")
-	s.run("add", destination, "--slug", "locked", "--password", "open sesame")
-	s.run("add", destination, "--slug", "once", "--max-clicks", "1")
-	key := s.run("key", "add", "laptop", "--role", "admin")
+	s.Run("add", destination, "--slug", "page")
+	s.Run("add", destination, "--slug", "locked", "--password", "open sesame")
+	s.Run("add", destination, "--slug", "once", "--max-clicks", "1")
+	key := s.Run("key", "add", "laptop", "--role", "admin")
 
-	expect(t, "a short link", v.get(plain+"/page"), answer{Status: 301, Proto: "HTTP/1.1", Location: destination})
+	deploytest.Expect(t, "a short link", v.Get(plain+"/page"), deploytest.Answer{Status: 301, Proto: "HTTP/1.1", Location: destination})
 	for path, status := range map[string]int{"/missing": 404, "/robots.txt": 200, "/-/health": 200, "/-/ready": 200} {
-		expect(t, path, v.get(plain+path).Status, status)
+		deploytest.Expect(t, path, v.Get(plain+path).Status, status)
 	}
 	for _, path := range []string{"/", "/-/links?q=a%20b", "/-/login", "/locked?a=b", "/once", "/page+"} {
-		want := answer{Status: 308, Proto: "HTTP/1.1", Location: secure + path}
-		expect(t, path, v.get(plain+path, "Accept: text/html"), want)
-		expect(t, path+" on a strange host", v.get(strings.Replace(plain, host, "other.example", 1)+path), want)
+		want := deploytest.Answer{Status: 308, Proto: "HTTP/1.1", Location: secure + path}
+		deploytest.Expect(t, path, v.Get(plain+path, "Accept: text/html"), want)
+		deploytest.Expect(t, path+" on a strange host", v.Get(strings.Replace(plain, deploytest.Host, "other.example", 1)+path), want)
 	}
 
 	const form = "Content-Type: application/x-www-form-urlencoded"
@@ -70,32 +80,32 @@ func testPlainHTTP(t *testing.T, s site, subPath string) {
 		{"GET", "/-/metrics", "", bearer},
 		{"POST", "/locked", "password=open+sesame", form},
 	} {
-		if got := v.send(r.method, plain+r.path, r.body, r.header); got.Status != http.StatusForbidden || !strings.Contains(got.Body, secure) {
+		if got := v.Send(r.method, plain+r.path, r.body, r.header); got.Status != http.StatusForbidden || !strings.Contains(got.Body, secure) {
 			t.Errorf("%s %s over HTTP: %+v", r.method, r.path, got)
 		}
-		if got := v.send(r.method, secure+r.path, r.body, r.header); got.Status >= 400 {
+		if got := v.Send(r.method, secure+r.path, r.body, r.header); got.Status >= 400 {
 			t.Errorf("%s %s over HTTPS: %+v", r.method, r.path, got)
 		}
 	}
 	for _, path := range []string{"/yourls-api.php?signature=", "/rest/v3/short-urls?apiKey="} {
-		expect(t, path, v.get(plain+path+key).Status, http.StatusForbidden)
+		deploytest.Expect(t, path, v.Get(plain+path+key).Status, http.StatusForbidden)
 	}
 }
 
 func testOwnCertificate(t *testing.T, s site) {
 	server, v := s.startOwn()
-	expect(t, "visit", v.get(s.run("add", "https://example.com/page")), answer{Status: 301, Proto: "HTTP/2.0", Location: "https://example.com/page"})
+	deploytest.Expect(t, "visit", v.Get(s.Run("add", "https://example.com/page")), deploytest.Answer{Status: 301, Proto: "HTTP/2.0", Location: "https://example.com/page"})
 
-	dir := filepath.Dir(s.db)
-	write(t, filepath.Join(dir, "cert.pem"), "half a file")
-	server.signal(syscall.SIGHUP)
-	server.await("the old file stays in force")
-	v.certificate(s.secure, host)
+	dir := filepath.Dir(s.DB)
+	deploytest.Write(t, filepath.Join(dir, "cert.pem"), "half a file")
+	server.Signal(syscall.SIGHUP)
+	server.Await("the old file stays in force")
+	v.Certificate(s.Secure, deploytest.Host)
 
-	v.roots = selfSigned(t, dir)
-	server.signal(syscall.SIGHUP)
+	v.Roots = selfSigned(t, dir)
+	server.Signal(syscall.SIGHUP)
 	testbed.Eventually(t, "the new certificate is served", func() bool {
-		_, err := v.handshake(s.secure, host)
+		_, err := v.Handshake(s.Secure, deploytest.Host)
 		return err == nil
 	})
 }
@@ -104,28 +114,28 @@ func testFailedHandshakes(t *testing.T, s site) {
 	server, v := s.startOwn("--access-log")
 	failures := []string{"", "GET / HTTP/1.1\r\n\r\n", "not TLS at all", "\x16\x03\x01\x00\x10cut"}
 	for _, text := range failures {
-		conn, err := v.dial(t.Context(), "tcp", s.secure)
-		must(t, err)
+		conn, err := v.Dial(t.Context(), "tcp", s.Secure)
+		deploytest.Must(t, err)
 		fmt.Fprint(conn, text)
-		must(t, conn.(*net.TCPConn).SetLinger(0)) // A reset puts both addresses into the error.
+		deploytest.Must(t, conn.(*net.TCPConn).SetLinger(0)) // A reset puts both addresses into the error.
 		conn.Close()
 	}
-	if _, err := v.handshake(s.secure, "other.example.com"); err == nil {
+	if _, err := v.Handshake(s.Secure, "other.example.com"); err == nil {
 		t.Error("the certificate fits another host")
 	}
-	v.get("https://" + host + ":" + portOf(s.secure) + "/-/health")
+	v.Get("https://" + deploytest.Host + ":" + deploytest.PortOf(s.Secure) + "/-/health")
 	testbed.Eventually(t, "all is logged", func() bool {
-		return strings.Count(server.log(), "handshake error") > len(failures) && strings.Contains(server.log(), "/-/health")
+		return strings.Count(server.Log(), "handshake error") > len(failures) && strings.Contains(server.Log(), "/-/health")
 	})
-	if strings.Contains(server.log(), v.ip) {
+	if strings.Contains(server.Log(), v.IP) {
 		t.Error("the log holds the visitor's address")
 	}
 }
 
 func testBusyPort(t *testing.T, s site) {
-	for flag, address := range map[string]string{"--https-listen": s.secure, "--http-listen": s.plain} {
+	for flag, address := range map[string]string{"--https-listen": s.Secure, "--http-listen": s.Plain} {
 		other, err := net.Listen("tcp", address)
-		must(t, err)
+		deploytest.Must(t, err)
 		s.expectRefusal(nil, "another program listens on "+address, flag)
 		other.Close()
 	}
@@ -140,21 +150,36 @@ func testPrivilegedPort(t *testing.T, s site) {
 	if os.Geteuid() == 0 {
 		launcher = []string{testbed.Need(t, "setpriv"), "--bounding-set=-net_bind_service"}
 	}
-	s.secure = "127.0.0.1:443"
+	s.Secure = "127.0.0.1:443"
 	s.expectRefusal(launcher, "no right to listen on 127.0.0.1:443", "systemd unit", "setcap cap_net_bind_service", "--https-listen")
 }
 
 // expectRefusal checks that a start fails with one line, and leaves no data file.
 func (s site) expectRefusal(launcher []string, phrases ...string) {
 	flags, _ := s.ownFlags()
-	line := slices.Concat(launcher, []string{string(s.program)}, flags)
+	line := slices.Concat(launcher, []string{string(s.Program)}, flags)
 	out, err := testbed.Program(line[0]).Command(line[1:]...).CombinedOutput()
 	for _, phrase := range phrases {
 		if err == nil || !strings.Contains(string(out), phrase) || strings.Count(string(out), "\n") != 1 {
-			s.t.Errorf("want one line with %q, got %v: %s", phrase, err, out)
+			s.T.Errorf("want one line with %q, got %v: %s", phrase, err, out)
 		}
 	}
-	if _, err := os.Stat(s.db); err == nil {
-		s.t.Error("the failed start left a data file")
+	if _, err := os.Stat(s.DB); err == nil {
+		s.T.Error("the failed start left a data file")
 	}
+}
+
+// selfSigned writes a new cert.pem and key.pem for host into dir, and returns roots that trust them.
+func selfSigned(t *testing.T, dir string) *x509.CertPool {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	deploytest.Must(t, err)
+	template := &x509.Certificate{DNSNames: []string{deploytest.Host}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	deploytest.Must(t, err)
+	private, err := x509.MarshalPKCS8PrivateKey(key)
+	deploytest.Must(t, err)
+	deploytest.WritePEM(t, filepath.Join(dir, "key.pem"), "PRIVATE KEY", private)
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM([]byte(deploytest.Read(t, deploytest.WritePEM(t, filepath.Join(dir, "cert.pem"), "CERTIFICATE", certificate))))
+	return roots
 }

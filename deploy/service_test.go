@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"shorten/deploy/internal/deploytest"
 	"shorten/internal/testbed"
 )
 
@@ -18,7 +19,7 @@ func TestService(t *testing.T) {
 
 	t.Run("systemd accepts the unit", func(t *testing.T) {
 		analyze := testbed.Need(t, "systemd-analyze")
-		unit := write(t, filepath.Join(t.TempDir(), "shorten.service"), adapted(t, "shorten.service", "/usr/bin/shorten", string(program)))
+		unit := deploytest.Write(t, filepath.Join(t.TempDir(), "shorten.service"), adapted(t, "shorten.service", "/usr/bin/shorten", string(program)))
 		// A mistyped directive is only a warning.
 		if out, err := exec.Command(analyze, "verify", unit).CombinedOutput(); err != nil || strings.Contains(string(out), "shorten.service") {
 			t.Errorf("verify: %v\n%s", err, out)
@@ -32,7 +33,7 @@ func TestService(t *testing.T) {
 	t.Run("every variable is a flag", func(t *testing.T) {
 		help := program.Run(t, "serve", "--help")
 		for _, file := range []string{"shorten.service", "shorten.env", "Dockerfile", "../docs/self-hosting.md"} {
-			for _, match := range regexp.MustCompile(`SHORTEN_(\w+)`).FindAllStringSubmatch(read(t, file), -1) {
+			for _, match := range regexp.MustCompile(`SHORTEN_(\w+)`).FindAllStringSubmatch(deploytest.Read(t, file), -1) {
 				if flag := "--" + strings.ReplaceAll(strings.ToLower(match[1]), "_", "-"); !strings.Contains(help, flag+" ") {
 					t.Errorf("%s names %s, but serve has no %s", file, match[0], flag)
 				}
@@ -49,14 +50,14 @@ func TestService(t *testing.T) {
 				cmd.Env = append(cmd.Env, variable)
 			}
 		}
-		server := start(t, cmd, "listening")
-		server.await("backup written")
-		server.signal(syscall.SIGHUP)
+		server := deploytest.Start(t, cmd, "listening")
+		server.Await("backup written")
+		server.Signal(syscall.SIGHUP)
 		short := program.Run(t, "--db", filepath.Join(state, "shorten.db"), "add", "https://example.com/page")
-		expect(t, "redirect", newVisitor(t, nil).get(short).Location, "https://example.com/page")
-		server.stop()
+		deploytest.Expect(t, "redirect", deploytest.NewVisitor(t, nil).Get(short).Location, "https://example.com/page")
+		server.Stop()
 		backups, err := os.ReadDir(filepath.Join(state, "backups"))
-		must(t, err)
-		expect(t, "backups", len(backups), 1)
+		deploytest.Must(t, err)
+		deploytest.Expect(t, "backups", len(backups), 1)
 	})
 }

@@ -47,33 +47,38 @@ type Program string
 func Build(t testing.TB) Program {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "shorten")
-	if out, err := exec.Command("go", "build", "-pgo=off", "-ldflags=-s -w", "-o", path, "shorten").CombinedOutput(); err != nil {
+	// The test may belong to another module, whose dependencies are not the program's.
+	found, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "shorten").Output()
+	if err != nil {
+		t.Fatalf("go list: %v", err)
+	}
+	root := strings.TrimSpace(string(found))
+	build := exec.Command("go", "build", "-pgo=off", "-ldflags=-s -w", "-o", path, ".")
+	build.Dir = root
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
-	watchSources(t)
+	watchSources(t, root)
 	return Program(path)
 }
 
-// watchSources opens the module's folders. go test repeats a cached result
+// watchSources opens the folders below root. go test repeats a cached result
 // unless something that the test itself has opened is changed.
-func watchSources(t testing.TB) {
+func watchSources(t testing.TB, root string) {
 	t.Helper()
-	module, err := exec.Command("go", "env", "GOMOD").Output()
-	if err == nil {
-		err = filepath.WalkDir(filepath.Dir(strings.TrimSpace(string(module))), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.IsDir() {
-				return err
-			}
-			if entry.Name() == ".git" {
-				return fs.SkipDir
-			}
-			folder, err := os.Open(path)
-			if err != nil {
-				return err
-			}
-			return folder.Close()
-		})
-	}
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		folder, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		return folder.Close()
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,15 +10,8 @@ import (
 )
 
 func TestShlinksOwnClient(t *testing.T) {
-	node, npm, dir := testbed.Need(t, "node"), testbed.Need(t, "npm"), t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
-		t.Fatal(err)
-	}
-	install := exec.CommandContext(t.Context(), npm, "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline")
-	install.Dir = dir
-	if out, err := install.CombinedOutput(); err != nil {
-		t.Fatalf("npm ci: %v\n%s", err, out)
-	}
+	node := testbed.Need(t, "node")
+	dir := testbed.InstallNPM(t, "testdata")
 
 	s := testbed.Build(t).Serve(t, "")
 	s.Stop() // The base URL needs the address.

@@ -1,11 +1,7 @@
-package deploy_test
+package conformance_test
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
 	"crypto/x509"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
@@ -22,6 +18,8 @@ import (
 	"github.com/letsencrypt/pebble/v2/va"
 	"github.com/letsencrypt/pebble/v2/wfe"
 	"github.com/miekg/dns"
+
+	"shorten/deploy/internal/deploytest"
 )
 
 // An authority is Pebble, the test server of Let's Encrypt, on loopback.
@@ -36,8 +34,8 @@ type authority struct {
 
 // newAuthority validates challenges at the ports of two addresses.
 func newAuthority(t *testing.T, httpAddress, tlsAddress string, lifetime time.Duration) *authority {
-	httpPort, _ := strconv.Atoi(portOf(httpAddress))
-	tlsPort, _ := strconv.Atoi(portOf(tlsAddress))
+	httpPort, _ := strconv.Atoi(deploytest.PortOf(httpAddress))
+	tlsPort, _ := strconv.Atoi(deploytest.PortOf(tlsAddress))
 	quiet, records := log.New(io.Discard, "", 0), db.NewMemoryStore()
 	issuer := ca.New(quiet, records, "", "ecdsa", 0, 1, map[string]ca.Profile{"default": {ValidityPeriod: uint64(lifetime.Seconds())}})
 	validator := va.New(quiet, httpPort, tlsPort, false, loopbackDNS(t), records)
@@ -56,7 +54,7 @@ func newAuthority(t *testing.T, httpAddress, tlsAddress string, lifetime time.Du
 	}))
 	t.Cleanup(server.Close)
 	a.directory = server.URL + wfe.DirectoryPath
-	a.trustFile = writePEM(t, filepath.Join(t.TempDir(), "trust.pem"), "CERTIFICATE", server.Certificate().Raw)
+	a.trustFile = deploytest.WritePEM(t, filepath.Join(t.TempDir(), "trust.pem"), "CERTIFICATE", server.Certificate().Raw)
 	a.roots.AddCert(issuer.GetRootCert(0).Cert)
 	return a
 }
@@ -64,7 +62,7 @@ func newAuthority(t *testing.T, httpAddress, tlsAddress string, lifetime time.Du
 // loopbackDNS returns the address of a name server that puts every host at 127.0.0.1.
 func loopbackDNS(t *testing.T) string {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	deploytest.Must(t, err)
 	t.Cleanup(func() { l.Close() })
 	server := dns.Server{Listener: l, Handler: dns.HandlerFunc(func(w dns.ResponseWriter, query *dns.Msg) {
 		reply := new(dns.Msg).SetReply(query)
@@ -75,23 +73,4 @@ func loopbackDNS(t *testing.T) string {
 	})}
 	go func() { _ = server.ActivateAndServe() }()
 	return l.Addr().String()
-}
-
-// selfSigned writes a new cert.pem and key.pem for host into dir, and returns roots that trust them.
-func selfSigned(t *testing.T, dir string) *x509.CertPool {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
-	template := &x509.Certificate{DNSNames: []string{host}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	must(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	must(t, err)
-	writePEM(t, filepath.Join(dir, "key.pem"), "PRIVATE KEY", private)
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(read(t, writePEM(t, filepath.Join(dir, "cert.pem"), "CERTIFICATE", certificate))))
-	return roots
-}
-
-func writePEM(t *testing.T, path, kind string, der []byte) string {
-	return write(t, path, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
 }

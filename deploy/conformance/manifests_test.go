@@ -1,7 +1,8 @@
-package kubernetes_test
+package conformance_test
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -35,7 +36,7 @@ func decode[T runtime.Object](t *testing.T, text []byte) (object T, err error) {
 
 func read[T runtime.Object](t *testing.T, name string) T {
 	t.Helper()
-	text, err := os.ReadFile(name)
+	text, err := os.ReadFile(filepath.Join("..", "kubernetes", name))
 	if err != nil {
 		t.Fatal(err)
 	}
