@@ -66,8 +66,8 @@ func readRecords(tx *bbolt.Tx, prefixes ...string) (records []store.Record, err 
 
 func isUncached(r store.Record) bool { return !store.IsCached(r.Key) }
 
-// loadDocuments fills the cache. It needs no migration, so keys work on a full disk.
-func (f *File) loadDocuments(tx *bbolt.Tx) error {
+// loadRecords fills the cache. It needs no migration, so keys work on a full disk.
+func (f *File) loadRecords(tx *bbolt.Tx) error {
 	records, err := readRecords(tx, store.CachedPrefix)
 	f.records.Replace(slices.DeleteFunc(records, isUncached))
 	return err

@@ -116,7 +116,7 @@ func (f *File) load(tx *bbolt.Tx) (err error) {
 	readAhead(tx, f.mapSize)
 	f.recent.replayed = make(chan struct{})
 	f.unfolded.measure(tx)
-	return f.loadDocuments(tx)
+	return f.loadRecords(tx)
 }
 
 func readCodes(tx *bbolt.Tx) (codes store.Codes, codec encode.Codec, err error) {

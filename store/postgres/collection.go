@@ -47,7 +47,7 @@ func (t recordTable) Records(_ context.Context, span store.RecordRange) ([]store
 }
 
 // RecordCache implements store.Engine.
-func (e *Engine) RecordCache() *store.RecordCache { return &e.documents.cache }
+func (e *Engine) RecordCache() *store.RecordCache { return &e.mirror.cache }
 
 // readRecords calls read with the newest records under a key or prefix. For cached
 // ones that is the cache, brought up to date, so what was seen once survives an outage.
@@ -56,7 +56,7 @@ func (e *Engine) readRecords(ctx context.Context, key string, read func(store.Re
 		if !store.IsCached(key) {
 			return read(recordTable{ctx, pool})
 		}
-		if err := e.documents.load(ctx, pool); err != nil {
+		if err := e.mirror.load(ctx, pool); err != nil {
 			return err
 		}
 		return read(e.RecordCache())
@@ -84,7 +84,7 @@ func (e *Engine) Records(ctx context.Context, span store.RecordRange) (page []st
 // UpdateRecords implements store.Engine.
 func (e *Engine) UpdateRecords(ctx context.Context, update store.RecordUpdate) error {
 	var news recordNews
-	err := e.writeInTurn(ctx, e.documents.editing, func(ctx context.Context, tx pgx.Tx) error {
+	err := e.writeInTurn(ctx, e.updating, func(ctx context.Context, tx pgx.Tx) error {
 		if _, err := tx.Exec(ctx, lockRecords, int64(recordsLock)); err != nil {
 			return err
 		}
@@ -99,11 +99,11 @@ func (e *Engine) UpdateRecords(ctx context.Context, update store.RecordUpdate) e
 			return err
 		}
 		// It is read before the commit, so that an outage just after cannot hide a revocation from this node.
-		news, err = e.documents.read(ctx, tx)
+		news, err = e.mirror.read(ctx, tx)
 		return err
 	})
 	if err == nil {
-		e.documents.apply(news)
+		e.mirror.apply(news)
 	}
 	return err
 }
@@ -126,7 +126,7 @@ func (t txRecords) Records(ctx context.Context, span store.RecordRange) ([]store
 func (e *Engine) showRecords(writes []store.Record) {
 	if slices.ContainsFunc(writes, func(r store.Record) bool { return store.IsCached(r.Key) }) {
 		// If this fails, the follower makes up for it.
-		_ = e.use(e.ctx, quick, func(ctx context.Context, pool *pgxpool.Pool) error { return e.documents.load(ctx, pool) })
+		_ = e.use(e.ctx, quick, func(ctx context.Context, pool *pgxpool.Pool) error { return e.mirror.load(ctx, pool) })
 	}
 }
 

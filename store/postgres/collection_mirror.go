@@ -20,7 +20,7 @@ func queueRecordLog(batch *pgx.Batch, keys [][]byte) {
 	batch.Queue(`INSERT INTO record_log (version, key)
 		SELECT (SELECT max(version) FROM record_log) + n, key FROM unnest($1::bytea[]) WITH ORDINALITY given (key, n)`, keys)
 	batch.Queue(`DELETE FROM record_log WHERE version <= (SELECT max(version) FROM record_log) - $1`, recordLogLength)
-	announce(batch, allDocuments)
+	announce(batch, allRecords)
 }
 
 // A recordMirror keeps a node's cache of records equal to the table as it stood at

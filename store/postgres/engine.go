@@ -36,10 +36,11 @@ type Engine struct {
 
 	numbers   numbers
 	cache     *cache
-	documents documents
+	mirror    recordMirror
 	inserts   *batcher[*insertion]
 	misses    *batcher[*miss]
 	editing   [64]turns // Edits queue by link, so that a busy link holds only one connection.
+	updating  turns     // of records
 	listing   turns
 
 	ctx     context.Context // ends with Close
@@ -57,7 +58,7 @@ func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 	if e.log == nil {
 		e.log = slog.New(slog.DiscardHandler)
 	}
-	err = setUp(ctx, config, o.Codes, func(tx pgx.Tx) error {
+	err = setUp(ctx, config, o.Codes, e.log, func(tx pgx.Tx) error {
 		return tx.QueryRow(ctx, `SELECT code_length, code_secret FROM shorten`).Scan(&e.codes.Length, &e.codes.Secret)
 	})
 	if err != nil {
@@ -70,7 +71,7 @@ func Open(ctx context.Context, address string, o Options) (*Engine, error) {
 		e.editing[i] = make(turns, 1)
 	}
 	e.numbers.engine, e.numbers.ahead = e, o.Serve
-	e.documents.byName, e.documents.editing = map[string]document{}, make(turns, 1)
+	e.updating = make(turns, 1)
 	e.ctx, e.stop = context.WithCancel(context.Background())
 	e.follower = &follower{Engine: e}
 	if err := e.follower.poll(ctx, startTimeout); err != nil {

@@ -100,7 +100,7 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	}
 	rewound := now.next < f.seen.next // The database was restored, or a replica that lagged took over.
 	if rewound {
-		f.documents.forget()
+		f.mirror.forget()
 		f.numbers.drop()
 	}
 	reload := rewound || len(codes) == limit || now.at.Sub(f.seen.at) > noticeLife/2
@@ -108,14 +108,14 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 		f.cache.clear()
 	}
 	for _, code := range codes {
-		if string(code) == allDocuments {
+		if string(code) == allRecords {
 			reload = true
 		} else {
 			f.cache.drop(string(code))
 		}
 	}
 	if reload {
-		if err := f.documents.load(ctx, f.conn); err != nil {
+		if err := f.mirror.load(ctx, f.conn); err != nil {
 			return err
 		}
 	}
@@ -123,8 +123,8 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	return nil
 }
 
-// allDocuments stands for the documents, where a code is announced.
-const allDocuments = ""
+// allRecords stands for the cached records, where a code is announced.
+const allRecords = ""
 
 // announce tells every node to drop some codes, once the batch is committed.
 func announce(batch *pgx.Batch, codes ...string) {

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"log/slog"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -21,7 +22,7 @@ var migrations embed.FS
 const setUpLock = 0x73686f7274656e
 
 // setUp brings the tables up to date and calls then, all in one transaction.
-func setUp(ctx context.Context, config *pgxpool.Config, codes store.Codes, then func(pgx.Tx) error) error {
+func setUp(ctx context.Context, config *pgxpool.Config, codes store.Codes, log *slog.Logger, then func(pgx.Tx) error) error {
 	if _, err := codes.Codec(); err != nil {
 		return err
 	}
@@ -31,14 +32,14 @@ func setUp(ctx context.Context, config *pgxpool.Config, codes store.Codes, then 
 	}
 	defer hangUp(conn)
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		if err := migrate(ctx, tx, codes); err != nil {
+		if err := migrate(ctx, tx, codes, log); err != nil {
 			return fmt.Errorf("cannot use the database %s: %w", config.ConnConfig.Database, err)
 		}
 		return then(tx)
 	})
 }
 
-func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes) error {
+func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes, log *slog.Logger) error {
 	steps, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
@@ -57,6 +58,9 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes) error {
 		return fmt.Errorf("it has schema %d, from a newer version of shorten; this one knows schema %d", version, len(steps))
 	}
 	for i := version; i < len(steps); i++ {
+		if version > 0 {
+			log.Info("migrating the database", "schema", i+1, "of", len(steps))
+		}
 		script, err := migrations.ReadFile(steps[i])
 		if err != nil {
 			return err
@@ -105,6 +109,6 @@ func convertDocuments(ctx context.Context, tx pgx.Tx) error {
 	queueRecords(&batch, records)
 	batch.Queue(`UPDATE documents SET version = version + 1, record = NULL`)
 	batch.Queue(`ALTER TABLE documents ADD CONSTRAINT this_node_must_be_upgraded CHECK (record IS NULL)`)
-	announce(&batch, allDocuments)
+	announce(&batch, allRecords)
 	return tx.SendBatch(ctx, &batch).Close()
 }

@@ -46,7 +46,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	if err := file.Compact(ctx); err != nil {
 		return report, err
 	}
-	return report, setUp(ctx, config, file.Codes(), func(tx pgx.Tx) error {
+	return report, setUp(ctx, config, file.Codes(), log, func(tx pgx.Tx) error {
 		m := &move{file: file, tx: tx}
 		for _, step := range []func(context.Context) error{m.claim, m.records, m.links, m.changes, m.tallies} {
 			if err := step(ctx); err != nil {
