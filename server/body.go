@@ -68,5 +68,3 @@ func readFields(w http.ResponseWriter, r *http.Request) (f api.Fields, err error
 	}
 	return f, err
 }
-
-func invalid(format string, args ...any) error { return store.Invalidf(format, args...) }

@@ -112,5 +112,3 @@ func spendAll(n int, charges ...charge) (refund func(), wait time.Duration) {
 	}
 	return refund, 0
 }
-
-func (b *budget) someoneIsDry(now time.Time) bool { return b.anyEmpty(now) }
