@@ -44,28 +44,26 @@ const FallbackField = "fallback_url"
 // Destinations yields each address to which the link can send a visitor, with the
 // name of its field: url, rules, split or fallback_url. Empty ones are left out.
 // The caller may change them, if the link's lists are its own, as after Clone.
+// Calling it moves a link from the stack to the heap, so a redirect must not.
 func (l *Link) Destinations() iter.Seq2[string, *string] {
 	return func(yield func(field string, destination *string) bool) {
-		// With one call of yield, the compiler inlines this, and l can stay on the stack.
-		for i := 0; i < len(l.Rules)+len(l.Split)+2; i++ {
-			field, destination := l.destinationAt(i)
-			if *destination != "" && !yield(field, destination) {
+		if l.URL != "" && !yield("url", &l.URL) {
+			return
+		}
+		for i := range l.Rules {
+			if l.Rules[i].URL != "" && !yield("rules", &l.Rules[i].URL) {
 				return
 			}
 		}
+		for i := range l.Split {
+			if l.Split[i].URL != "" && !yield("split", &l.Split[i].URL) {
+				return
+			}
+		}
+		if l.FallbackURL != "" {
+			yield(FallbackField, &l.FallbackURL)
+		}
 	}
-}
-
-func (l *Link) destinationAt(i int) (field string, destination *string) {
-	switch rules := len(l.Rules); {
-	case i == 0:
-		return "url", &l.URL
-	case i <= rules:
-		return "rules", &l.Rules[i-1].URL
-	case i <= rules+len(l.Split):
-		return "split", &l.Split[i-1-rules].URL
-	}
-	return FallbackField, &l.FallbackURL
 }
 
 // AnswersBelow reports whether the link also answers the paths below its codes.

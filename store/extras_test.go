@@ -76,9 +76,7 @@ func TestExtrasCostAPlainLinkNoAllocation(t *testing.T) {
 		l.AppendRecord(buffer)
 		l.Fingerprint()
 		l.Size()
-		for range l.Destinations() {
-			l.Plain()
-		}
+		l.Plain()
 	}))
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // checkPaths fails if the destinations have no place for what a visitor puts after the code.
-func checkPaths(l *store.Link) error {
+func checkPaths(l *store.Link, domains store.Domains) error {
 	if !l.ForwardPath {
 		return nil
 	}

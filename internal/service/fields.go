@@ -17,10 +17,11 @@ type edit struct {
 	*api.Fields
 	startsAt, expiresAt time.Time
 	passwordHash        string
+	domains             store.Domains
 }
 
 func (s *Service) prepare(ctx context.Context, who Caller, f *api.Fields) (e edit, err error) {
-	e.Fields = f
+	e.Fields, e.domains = f, s.config.Domains
 	if who.IsStranger() && (f.Slug.Value != "" || len(f.Aliases.Value)+len(f.AddAliases.Value) > 0) {
 		p := api.Problemf(http.StatusForbidden, "choosing a slug needs a key")
 		p.Field = "slug"
@@ -116,7 +117,7 @@ func (e edit) apply(l *store.Link) error {
 	if e.Password.Given {
 		l.PasswordHash = e.passwordHash
 	}
-	return checkPaths(l)
+	return checkPaths(l, e.domains)
 }
 
 // blameAlias names the right field if the code that is taken is not the slug.

@@ -66,14 +66,20 @@ func (j *importJob) check(l *store.Link) error {
 		l.Rules, l.Extras = nil, store.Extras{}
 		return nil
 	}
-	if l.URL == "" {
-		return store.Invalid("url", "the URL is missing")
-	}
-	l.URL = j.absolute(l.Domain, l.URL)
-	if err := j.cleanLink(j.who, l); err != nil {
+	url, err := j.cleanDestination(j.who, "url", j.absolute(l.Domain, l.URL))
+	if err != nil {
 		return err
 	}
-	return checkPaths(l)
+	l.URL = url
+	if l.Plain() {
+		return nil
+	}
+	cleaned := *l // Only this copy moves to the heap, which spares plain rows an allocation.
+	if err := j.cleanLink(j.who, &cleaned); err != nil {
+		return err
+	}
+	*l = cleaned
+	return checkPaths(&cleaned, j.config.Domains)
 }
 
 // origins gives rows with no code the identity by which a second run knows them.
