@@ -15,6 +15,9 @@ type Outcome struct {
 // the one that is reused. Only a link that is Reusable can be answered by
 // another. With reclaim, a slug is taken from a deleted link that the actor controls.
 func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bool) ([]Outcome, error) {
+	if err := who.Check(); err != nil {
+		return nil, err
+	}
 	outcomes := make([]Outcome, len(links))
 	valid := make([]*Link, 0, len(links))
 	at := now()

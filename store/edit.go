@@ -15,6 +15,9 @@ var (
 // change applies edit to a link and records it, unless it changes nothing. If
 // versions are given, the link must have one of them.
 func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []string, c Change, edit func(*Link) error) (Link, error) {
+	if err := who.Check(); err != nil {
+		return Link{}, err
+	}
 	total, err := s.total(ctx, id)
 	if err != nil {
 		return Link{}, err

@@ -38,7 +38,7 @@ func (s *Store) checkTakeover(ctx context.Context, who Actor, m *move) error {
 	if !m.needsCheck(who) {
 		return nil
 	}
-	settings, err := s.settings.get(ctx, false)
+	settings, err := s.cachedSettings(ctx)
 	if err != nil {
 		return err
 	}
