@@ -35,7 +35,7 @@ func nginx(t *testing.T, dir, address, upstream string, subPath bool) *deploytes
 // runNginx has both logs on, as Debian has.
 func runNginx(t *testing.T, address, servers string) *deploytest.Daemon {
 	dir := t.TempDir()
-	config := deploytest.Write(t, filepath.Join(dir, "nginx.conf"), `deploytest.Daemon off; master_process off; pid pid; error_log stderr notice; events {}
+	config := deploytest.Write(t, filepath.Join(dir, "nginx.conf"), `daemon off; master_process off; pid pid; error_log stderr notice; events {}
 		http {
 			access_log /dev/stderr;
 			client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
@@ -137,7 +137,8 @@ func testProxy(t *testing.T, program testbed.Program, run proxy, subPath string)
 	secretURL := base + "/yourls-api.php?signature=" + key
 	deploytest.Expect(t, "with the server down", v.Get(secretURL, "X-Api-Key: "+key).Status, http.StatusBadGateway)
 	front.Signal(os.Interrupt)
-	if front.Wait(); strings.Contains(front.Log(), key) {
+	front.Wait()
+	if strings.Contains(front.Log(), key) {
 		t.Error("the proxy's log holds the key")
 	}
 }

@@ -29,7 +29,8 @@ func TestShlinksOwnClient(t *testing.T) {
 		t.Fatal(err)
 	}
 	response.Body.Close()
-	if s.Stop(); !strings.Contains(s.Log(), "/short-urls/shorten") || strings.Contains(s.Log(), key) {
+	s.Stop()
+	if !strings.Contains(s.Log(), "/short-urls/shorten") || strings.Contains(s.Log(), key) {
 		t.Errorf("the log must have the request, and not its key:\n%s", s.Log())
 	}
 }

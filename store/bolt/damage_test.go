@@ -197,7 +197,8 @@ func TestWriteRefusesAPageThatClaimsOthers(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if err = work(s); errors.Is(err, store.ErrDamaged) && strings.Contains(err.Error(), "not as long as it says") {
+		err = work(s)
+		if errors.Is(err, store.ErrDamaged) && strings.Contains(err.Error(), "not as long as it says") {
 			refused++
 		} else if err != nil {
 			t.Errorf("page %d: %v", id, err)

@@ -124,9 +124,10 @@ func readCodes(tx *bbolt.Tx) (codes store.Codes, codec encode.Codec, err error) 
 	if data == nil {
 		return codes, codec, store.Damagedf("the code settings are missing")
 	}
-	if err = store.DecodeJSON("code settings", data, &codes); err == nil {
-		codec, err = codes.Codec()
+	if err := store.DecodeJSON("code settings", data, &codes); err != nil {
+		return codes, codec, err
 	}
+	codec, err = codes.Codec()
 	return codes, codec, err
 }
 

@@ -76,7 +76,8 @@ func newCache(bytes int) *cache {
 }
 
 func (c *cache) get(code string) (h holders, known bool) {
-	if h, known = c.taken.get(code); !known {
+	h, known = c.taken.get(code)
+	if !known {
 		h, known = c.free.get(code)
 	}
 	return h, known
