@@ -38,15 +38,16 @@ func Run(t *testing.T, harness Harness) {
 // A site is a store under test. Its helpers fail the test on an error.
 type site struct {
 	*testing.T
-	store  *store.Store
-	engine store.Engine
-	open   func() store.Engine
+	store    *store.Store
+	engine   store.Engine
+	open     func() store.Engine
+	stopJobs func()
 }
 
 func newSite(t *testing.T, harness Harness, codes store.Codes) *site {
 	s := &site{T: t, open: harness(t, codes)}
 	s.start()
-	t.Cleanup(func() { s.ok(s.store.Close()) })
+	t.Cleanup(s.close)
 	return s
 }
 
@@ -55,10 +56,16 @@ func (s *site) start() {
 	s.engine = s.open()
 	s.store, err = store.New(s.engine, slog.New(slog.DiscardHandler))
 	s.ok(err)
+	s.stopJobs = RunJobs(s.T, s.store)
+}
+
+func (s *site) close() {
+	s.stopJobs()
+	s.ok(s.store.Close())
 }
 
 func (s *site) reopen() {
-	s.ok(s.store.Close())
+	s.close()
 	s.start()
 }
 
