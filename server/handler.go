@@ -27,7 +27,7 @@ type Parts struct {
 	YOURLS http.Handler // at /yourls-api.php
 }
 
-// A Handler answers all requests.
+// A Handler answers all requests: visits to links, the API, and those for its Parts.
 type Handler struct {
 	*Server
 	parts  Parts
@@ -66,14 +66,17 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.dispatch(w, r)
 }
 
-// dispatch takes links ahead of the mux, which is slower and would clean their paths.
+// dispatch answers visits to links itself, since the mux is slower and would clean their paths.
 func (h *Handler) dispatch(w http.ResponseWriter, r *http.Request) {
+	if h.config.Files != "" && h.sendDomainFile(w, r) {
+		return
+	}
 	path, ok := h.pathOf(r)
 	switch {
 	case !ok:
 		h.fail(w, r, api.Problemf(http.StatusNotFound, "this server answers below %s/", h.prefix))
 	case store.OwnPath(path) && !isClean(r):
-		// The mux would redirect: out of the sub-path, and with any key in the query.
+		// The mux would redirect to the clean path, which loses the sub-path and repeats any key in the query.
 		h.fail(w, r, api.Problemf(http.StatusNotFound, "the path has an empty part, or one of dots"))
 	case store.OwnPath(path) || path == "newurl" && isCreate(r):
 		if len(path)+1 != len(r.URL.Path) {
@@ -104,7 +107,7 @@ func (h *Handler) pathOf(r *http.Request) (string, bool) {
 		switch {
 		case ok && (below == "" || below[0] == '/') && !fromOwner(r):
 			path = below
-		// Probes and commands know no sub-path.
+		// Health probes, crawlers and local commands do not know the sub-path.
 		case path != "/-/health" && path != "/-/ready" && path != "/robots.txt" && !fromOwner(r):
 			return "", false
 		}

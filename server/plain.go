@@ -10,6 +10,7 @@ import (
 	"shorten/store"
 )
 
+// plainMark is the context key of a request that came over plain HTTP while HTTPS is served.
 type plainMark struct{}
 
 func overPlainHTTP(r *http.Request) bool { return r.Context().Value(plainMark{}) != nil }
@@ -21,7 +22,7 @@ func (h *Handler) PlainHTTP() http.Handler {
 		path, _ := h.pathOf(r)
 		isAPI := strings.HasPrefix(path, "api/") || strings.HasPrefix(path, "rest/") || path == "yourls-api.php"
 		switch {
-		// A client that was sent on would never learn that its key had leaked.
+		// If these were redirected to HTTPS, the client would never learn that its key had leaked.
 		case isAPI || keyOf(r) != "" || r.Method != http.MethodGet && r.Method != http.MethodHead:
 			fail := h.fail
 			if isAPI {
@@ -29,7 +30,7 @@ func (h *Handler) PlainHTTP() http.Handler {
 			}
 			fail(w, r, api.Problemf(http.StatusForbidden,
 				"use %s: plain HTTP takes no keys and no data; if you sent a key, revoke it", h.config.Domains[0].BaseURL))
-		case isPage(path):
+		case isPage(path) && !h.mayBeDomainFile(r):
 			h.sendToHTTPS(w, r)
 		default:
 			h.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), plainMark{}, true)))
@@ -37,7 +38,8 @@ func (h *Handler) PlainHTTP() http.Handler {
 	})
 }
 
-// isPage leaves out what crawlers, probes and a link's error page fetch.
+// isPage reports whether a path is served only over HTTPS. What crawlers, health
+// probes and a link's error page fetch is served over plain HTTP too.
 func isPage(path string) bool {
 	if path == "robots.txt" || path == "-/health" || path == "-/ready" || strings.HasPrefix(path, "-/static/") {
 		return false

@@ -30,6 +30,7 @@ type Config struct {
 	NotFoundURL    string
 	TrustedProxies []netip.Prefix
 	Visits         *visit.Reader // nil knows no countries
+	Files          string        // the folder with .well-known, robots.txt and favicon.ico, if there is one
 	AccessLog      bool
 }
 
