@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,20 +12,64 @@ import (
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/internal/static"
 )
 
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "export",
-		Short:   "Write every link to standard output",
-		Example: "  shorten export > links.jsonl\n  shorten export --format csv > links.csv",
-		Args:    takes(0, 0),
+		Use:   "export",
+		Short: "Write every link to standard output",
+		Example: `  shorten export > links.jsonl
+  shorten export --format csv --no-clicks > links.csv
+  shorten export --format nginx > links.conf`,
+		Args: takes(0, 0),
 	}
-	format := cmd.Flags().String("format", "jsonl", "the `format`: jsonl, which keeps every field, or csv for spreadsheets")
-	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
-		return a.download(ctx, client, api.Request{Method: http.MethodGet, Path: "/export", Query: url.Values{"format": {*format}}})
-	})
+	format := cmd.Flags().String("format", "jsonl",
+		"the `format`: jsonl, which keeps every field; csv; or nginx, caddy, netlify or html, which redirect without shorten")
+	noClicks := cmd.Flags().Bool("no-clicks", false, "give the same bytes until a link is changed")
+	domain := cmd.Flags().String("domain", "", "the `host` that the redirects are for; the first by default")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		request := api.Request{Method: http.MethodGet, Path: "/export", Query: url.Values{"format": {*format}}}
+		if *noClicks {
+			request.Query.Set("clicks", "false")
+		}
+		if *domain != "" {
+			request.Query.Set("domain", *domain)
+		}
+		if *format == "html" && terminalWidth(a.stdout) > 0 {
+			return errors.New("the pages come as a zip; add > links.zip")
+		}
+		_, isStatic := static.Named(*format)
+		if isStatic {
+			// With no server running, this has the blocklist read, so that blocked links stay closed.
+			cmd.Annotations = map[string]string{setsDestinations: "yes"}
+		}
+		return a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
+			if err := a.download(ctx, client, request); err != nil || !isStatic {
+				return err
+			}
+			return a.reportLosses(ctx, client, request)
+		})(cmd, args)
+	}
 	return cmd
+}
+
+// reportLosses prints what a static export has left out or changed.
+func (a *app) reportLosses(ctx context.Context, client *api.Client, request api.Request) error {
+	request.Query.Set("report", "true")
+	body, err := client.Open(ctx, request)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	lines := bufio.NewScanner(body)
+	for lines.Scan() {
+		a.warn("%s", lines.Text())
+	}
+	if err := lines.Err(); err != nil {
+		return fmt.Errorf("the report is not whole: %w", err)
+	}
+	return nil
 }
 
 func (a *app) download(ctx context.Context, client *api.Client, request api.Request) error {

@@ -10,9 +10,9 @@ import (
 )
 
 // Records returns every link that the caller may see, oldest first, for an export
-// in some format.
-func (s *Service) Records(ctx context.Context, who Caller, format string) (iter.Seq2[api.Record, error], error) {
-	q, err := s.query(who, api.LinkQuery{State: string(store.AnyState), Sort: "oldest"})
+// in some format. Without clicks, the records stay the same until a link is changed.
+func (s *Service) Records(ctx context.Context, who Caller, format string, clicks bool) (iter.Seq2[api.Record, error], error) {
+	q, err := s.exportQuery(who)
 	if err != nil {
 		return nil, err
 	}
@@ -26,9 +26,26 @@ func (s *Service) Records(ctx context.Context, who Caller, format string) (iter.
 				yield(api.Record{}, err)
 				return
 			}
-			if !yield(api.Record{Link: s.show(l), PasswordHash: l.PasswordHash}, nil) {
+			record := api.Record{Link: s.show(l), PasswordHash: l.PasswordHash}
+			if !clicks {
+				keepOnlyEdits(&record)
+			}
+			if !yield(record, nil) {
 				return
 			}
 		}
 	}, nil
+}
+
+func (s *Service) exportQuery(who Caller) (store.Query, error) {
+	return s.query(who, api.LinkQuery{State: string(store.AnyState), Sort: "oldest"})
+}
+
+// keepOnlyEdits clears what changes with visits or with the clock. Of the states,
+// only deleted is the result of an edit, and an import needs no other.
+func keepOnlyEdits(r *api.Record) {
+	r.Clicks, r.BotClicks = 0, 0
+	if r.State != store.Deleted {
+		r.State = ""
+	}
 }

@@ -21,6 +21,7 @@ type settingsView struct {
 	Bookmarklet template.URL
 	HasBackup   bool
 	Version     string
+	Domains     store.Domains
 }
 
 type keyRow struct {
@@ -51,6 +52,7 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 	view := settingsView{
 		form:      c.form(values, problem, "name", "role", "yourls"),
 		NewKey:    made,
+		Domains:   c.srv.Config().Domains,
 		HasBackup: c.srv.CanBackUp(),
 		Version:   c.srv.Config().Version,
 		Roles:     choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
