@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"shorten/store"
@@ -132,4 +133,26 @@ func testReopen(s *site) {
 		s.equal("a code is given twice", seen[code], false)
 		seen[code] = true
 	}
+}
+
+func testLoginLimit(s *site) {
+	holder, _ := s.addKey("phone", store.RoleRead)
+	other, _ := s.addKey("tablet", store.RoleRead)
+	var sessions []string
+	for _, who := range append([]store.Actor{other}, slices.Repeat([]store.Actor{holder}, 22)...) {
+		session, err := s.store.StartSession(s.Context(), who)
+		s.ok(err)
+		sessions = append(sessions, session)
+	}
+	live := func() []string {
+		return slices.DeleteFunc(slices.Clone(sessions), func(session string) bool {
+			_, err := s.store.Session(s.Context(), session)
+			return err != nil
+		})
+	}
+	s.equal("the other key's session and the newest twenty", live(), slices.Concat(sessions[:1], sessions[3:]))
+	s.ok(s.store.EndSessions(s.Context(), holder))
+	s.equal("after one key signs out everywhere", live(), sessions[:1])
+	s.ok(s.store.EndSessions(s.Context(), admin()))
+	s.equal("after an admin does", len(live()), 0)
 }
