@@ -108,6 +108,14 @@ func (f *serveFlags) checkFiles() (err error) {
 			return fmt.Errorf("--blocklist: %w", err)
 		}
 	}
+	if f.config.Files != "" {
+		if _, err := os.ReadDir(f.config.Files); err != nil {
+			return fmt.Errorf("--files needs a folder that can be read: %w", err)
+		}
+		if filepath.Base(f.config.Files) == ".well-known" {
+			return errors.New("--files takes the folder that holds .well-known, not .well-known itself")
+		}
+	}
 	if f.certificate.certFile != "" {
 		if err := f.certificate.read(); err != nil {
 			return err
