@@ -276,9 +276,12 @@ paths:
       operationId: export
       summary: Export every link (jsonl for admins only)
       parameters:
-        - {name: format, in: query, schema: {type: string, enum: [jsonl, csv], default: jsonl}}
+        - {name: format, in: query, schema: {type: string, enum: [jsonl, csv, nginx, caddy, netlify, html], default: jsonl}, description: "The last four are redirects that work with no shorten running"}
+        - {name: clicks, in: query, schema: {type: boolean, default: true}, description: "With false, counts are 0 and the state is deleted or empty, so that the bytes change only with a link"}
+        - {name: domain, in: query, schema: {type: string}, description: "The host that redirects are for; the default domain if left out"}
+        - {name: report, in: query, schema: {type: boolean, default: false}, description: "In place of the redirects, a line for each code that they leave out or change"}
       responses:
-        "200": {description: Oldest first, content: {application/jsonl: {}, text/csv: {}}}
+        "200": {description: Oldest first, content: {application/jsonl: {}, text/csv: {}, text/plain: {}, application/zip: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/backup:
     get:
