@@ -20,6 +20,7 @@ func TestDatabase(t *testing.T) {
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
 		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
 		"Schema1": testSchema1, "WarmingLargeLinks": testWarmingLargeLinks, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,
+		"CompactionOutlivesItsServer": testCompactionOutlivesItsServer,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"shorten/internal/testbed"
 	"shorten/internal/worker"
 	"shorten/store/postgres/pgtest"
@@ -68,4 +70,24 @@ func testOneNodeJob(t *testing.T, server *pgtest.Server) {
 			testbed.Eventually(t, "the job returns", func() bool { return runsOn.Load() == 1 })
 		})
 	}
+}
+
+func testCompactionOutlivesItsServer(t *testing.T, server *pgtest.Server) {
+	address, program := server.Database(t), testbed.Build(t)
+	first := program.Serve(t, address)
+	conn, err := pgx.Connect(t.Context(), address)
+	ok(t, err)
+	defer hangUp(conn)
+	holder := func() (node string) {
+		const sql = `SELECT coalesce(max(node), '') FROM job_leases WHERE name = 'compact clicks'`
+		ok(t, conn.QueryRow(t.Context(), sql).Scan(&node))
+		return node
+	}
+	testbed.Eventually(t, "the first server takes the lease", func() bool { return holder() != "" })
+	killed := holder()
+	second := program.Serve(t, address)
+	first.Kill()
+	testbed.Eventually(t, "the second server takes over", func() bool { return holder() != killed })
+	second.Stop()
+	equal(t, "the holder after a clean stop", holder(), "")
 }
