@@ -12,12 +12,9 @@ import (
 
 // A Store is the operations on links, clicks and keys, over any Engine.
 type Store struct {
-	Engine   Engine
-	codec    encode.Codec
-	clicks   *clickBuffer
-	keys     document[Keyring]
-	logins   document[[]Login]
-	settings document[Settings]
+	Engine Engine
+	codec  encode.Codec
+	clicks *clickBuffer
 }
 
 // New returns a Store, which closes engine when it is closed. The caller runs its Jobs.
@@ -26,11 +23,7 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
-	s := &Store{Engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}
-	s.keys.bind(engine, "keys")
-	s.logins.bind(engine, "logins")
-	s.settings.bind(engine, "settings")
-	return s, nil
+	return &Store{Engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}, nil
 }
 
 // Close stores the last clicks and closes the engine.
