@@ -71,8 +71,9 @@ func (f *File) prepareAtOpen() error {
 	if err != nil {
 		return err
 	}
+	// There is no way back, so these are warnings, which commands show too.
 	if outdated {
-		f.log.Info("migrating the data file", "from", oldestFormat, "to", FormatVersion)
+		f.log.Warn("migrating the data file", "from", oldestFormat, "to", FormatVersion)
 	}
 	start := time.Now()
 	err = f.write(func(*txn) error { return nil })
@@ -82,7 +83,7 @@ func (f *File) prepareAtOpen() error {
 	case err != nil:
 		return fmt.Errorf("cannot migrate it to format %d: %w", FormatVersion, err)
 	case outdated:
-		f.log.Info("the data file is migrated; older versions of shorten now refuse it", "took", time.Since(start).Round(time.Millisecond))
+		f.log.Warn("the data file is migrated; older versions of shorten now refuse it", "took", time.Since(start).Round(time.Millisecond))
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes, log *slog.Logger
 	}
 	for i := version; i < len(steps); i++ {
 		if version > 0 {
-			log.Info("migrating the database", "schema", i+1, "of", len(steps))
+			log.Warn("migrating the database", "schema", i+1, "of", len(steps))
 		}
 		script, err := migrations.ReadFile(steps[i])
 		if err != nil {

@@ -38,7 +38,8 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	if err != nil {
 		return report, err
 	}
-	file, err := bolt.Open(path, log)
+	// What befalls the copy, such as a migration, does not concern the user.
+	file, err := bolt.Open(path, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return report, err
 	}
