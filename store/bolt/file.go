@@ -27,7 +27,7 @@ const (
 	bucketMeta     = "shorten"
 	bucketLinks    = "links"
 	bucketIndex    = "index"
-	bucketGrams    = "grams"
+	bucketBloom    = "grams"
 	bucketChanges  = "changes"
 	bucketHistory  = "history"
 	bucketClickLog = "clicklog"
@@ -37,7 +37,7 @@ const (
 )
 
 func buckets() []string {
-	return []string{bucketMeta, bucketLinks, bucketIndex, bucketGrams, bucketChanges, bucketHistory,
+	return []string{bucketMeta, bucketLinks, bucketIndex, bucketBloom, bucketChanges, bucketHistory,
 		bucketClickLog, bucketTallies, bucketTotals, bucketRecords}
 }
 

@@ -69,7 +69,7 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 			}
 			return nil
 		},
-		bucketGrams: func(k, data []byte) error {
+		bucketBloom: func(k, data []byte) error {
 			if _, ok := record.VerifyChecksum(data, number(k)); !ok {
 				return store.Damagedf("the search filter of block %d fails its checksum", number(k))
 			}
