@@ -103,7 +103,7 @@ func TestACMEKeepsItsPath(t *testing.T) {
 	handler := s.Certificates(directory, "").HTTPHandler(s.Handler.PlainHTTP())
 	for path, want := range map[string]string{"acme-challenge/token": "the proof", "atproto-did": "file .well-known/atproto-did"} {
 		answer := httptest.NewRecorder()
-		handler.ServeHTTP(answer, httptest.NewRequest("GET", "http://s.example/.well-known/"+path, nil))
+		handler.ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "http://s.example/.well-known/"+path, nil))
 		if got := answer.Body.String(); got != want {
 			t.Errorf("%s gives %q, want %q", path, got, want)
 		}

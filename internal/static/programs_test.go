@@ -60,10 +60,14 @@ http {
 }
 
 func startCaddy(t *testing.T, links string) (address string) {
+	return startCaddySite(t, links, "import links.caddy\nrespond 404")
+}
+
+func startCaddySite(t *testing.T, links, directives string) (address string) {
 	program, dir, address := testbed.Need(t, "caddy"), t.TempDir(), testbed.FreeAddress(t)
 	writeFile(t, filepath.Join(dir, "links.caddy"), links)
 	writeFile(t, filepath.Join(dir, "Caddyfile"),
-		fmt.Sprintf("{\n\tadmin off\n\tauto_https off\n}\nhttp://%s {\n\tbind 127.0.0.1\n\timport links.caddy\n\trespond 404\n}\n", address))
+		fmt.Sprintf("{\n\tadmin off\n\tauto_https off\n}\nhttp://%s {\n\tbind 127.0.0.1\n%s\n}\n", address, directives))
 	cmd := exec.Command(program, "run", "--config", filepath.Join(dir, "Caddyfile"))
 	cmd.Env = append(os.Environ(), "HOME="+dir, "XDG_CONFIG_HOME="+dir, "XDG_DATA_HOME="+dir)
 	serve(t, cmd, address)
@@ -80,7 +84,7 @@ func checkAnswers(t *testing.T, address string, want map[string]answer) {
 	transport, got := new(http.Transport), map[string]answer{}
 	defer transport.CloseIdleConnections()
 	for path := range want {
-		response := must(transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), "GET", "http://"+address+path, nil))))
+		response := must(transport.RoundTrip(must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address+path, nil))))
 		response.Body.Close()
 		got[path] = answer{response.StatusCode, response.Header.Get("Location")}
 	}
@@ -102,6 +106,11 @@ func TestWebServersAnswerAsShortenDoes(t *testing.T) {
 	for format, start := range webServers() {
 		t.Run(format, func(t *testing.T) { checkAnswers(t, start(t, s.export("format="+format)), want) })
 	}
+}
+
+func TestCaddyTakesTheFileInsideAHandleBlock(t *testing.T) {
+	address := startCaddySite(t, newSite(t).export("format=caddy"), "handle {\nimport links.caddy\nrespond 204\n}")
+	checkAnswers(t, address, map[string]answer{"/s/gh/a": {301, "https://example.com/gh/a"}, "/s/locked": {403, ""}, "/other": {204, ""}})
 }
 
 func TestEachDomainHasItsOwnExport(t *testing.T) {
