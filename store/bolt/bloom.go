@@ -124,13 +124,13 @@ func (t *txn) storeBloomFilter(block uint64) {
 			addToBloomFilter(filter, &l)
 		}
 	}
-	t.put(appending(t.tx, bucketGrams), key(block), record.AppendChecksum(filter, 0, block))
+	t.put(appending(t.tx, bucketBloom), key(block), record.AppendChecksum(filter, 0, block))
 }
 
 // updateBloomFilter adds the bits of an edited link. Old bits do no harm, so only
 // a purge takes them out.
 func (t *txn) updateBloomFilter(l *store.Link) {
-	filters, block := appending(t.tx, bucketGrams), l.ID/blockLinks
+	filters, block := appending(t.tx, bucketBloom), l.ID/blockLinks
 	old, ok := record.VerifyChecksum(filters.Get(key(block)), block)
 	if !ok {
 		return
@@ -151,7 +151,7 @@ func (t *txn) updateBloomFilter(l *store.Link) {
 func (f *File) renewBloomFilters(ctx context.Context) error {
 	var outdated []uint64
 	err := f.read(func(v *view) error {
-		return bucket(v.tx, bucketGrams).ForEach(func(k, data []byte) error {
+		return bucket(v.tx, bucketBloom).ForEach(func(k, data []byte) error {
 			if filter, ok := record.VerifyChecksum(data, number(k)); ok && lacksTagText(filter) {
 				outdated = append(outdated, number(k))
 			}

@@ -86,7 +86,7 @@ func (s *scan) step(v *view) error {
 	if s.Sort == store.ByClicks {
 		totals = newTotalsReader(v.tx)
 	}
-	filters := bucket(v.tx, bucketGrams)
+	filters := bucket(v.tx, bucketBloom)
 	for range scanStep / blockLinks {
 		k, data := s.seek(v)
 		s.done = s.done || k == nil

@@ -92,14 +92,14 @@ func TestFiltersOfFormat1MissNoTag(t *testing.T) {
 	delete(blocks, links[len(links)-1].ID/blockLinks) // It is not full.
 	must(0, s.file.write(func(t *txn) error {
 		for block, links := range blocks {
-			t.put(bucket(t.tx, bucketGrams), key(block), record.AppendChecksum(format1Filter(links...), 0, block))
+			t.put(bucket(t.tx, bucketBloom), key(block), record.AppendChecksum(format1Filter(links...), 0, block))
 		}
 		return nil
 	}))
 	blocksToRead := func(search string) (count int) {
 		must(0, s.file.read(func(v *view) error {
 			for block := range blocks {
-				if mayHold(bucket(v.tx, bucketGrams), block, newBloomQuery(store.Query{Search: search})) {
+				if mayHold(bucket(v.tx, bucketBloom), block, newBloomQuery(store.Query{Search: search})) {
 					count++
 				}
 			}

@@ -1,3 +1,0 @@
-package bolt
-
-const bucketGrams = bucketBloom
