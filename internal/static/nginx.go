@@ -11,7 +11,7 @@ import (
 type nginx struct{ commented }
 
 const (
-	// Before version 1.23.4, nginx keeps the length of an exact location in one byte.
+	// Before version 1.23.4, nginx may choose wrongly among longer locations that are no regular expressions.
 	nginxLongestExact = 255
 	// nginx refuses a parameter of 4,096 bytes, so a long one is joined from pieces.
 	nginxLongestParameter = 4000
