@@ -17,6 +17,7 @@ const (
 	ActionDelete    Action = "delete"
 	ActionPurge     Action = "purge"
 	ActionUndo      Action = "undo"
+	ActionBulk      Action = "bulk" // stands in the audit list for the changes of a Bulk
 	ActionAddKey    Action = "add_key"
 	ActionRevokeKey Action = "revoke_key"
 )
@@ -32,6 +33,7 @@ type Change struct {
 	By     string
 	Action Action
 	Undoes uint64 // the change that an undo took back
+	Bulk   BulkID // the bulk change that it is part of, or stands for, if any
 	Key    string // the name of the key, if one was changed
 	Link   uint64 // 0 if a key was changed
 	Before *Link  // nil for a creation or a purge
@@ -50,6 +52,9 @@ func (c *Change) AppendRecord(b []byte) []byte {
 		}
 		b = record.AppendText(b, string(data))
 	}
+	if c.Bulk != 0 {
+		b = record.AppendNumbers(b, int64(c.Bulk))
+	}
 	return record.AppendChecksum(b, start, 0)
 }
 
@@ -66,6 +71,9 @@ func (c *Change) ReadRecord(id uint64, data []byte) error {
 			*l = new(Link)
 			ok = ok && (*l).ReadRecord(c.Link, []byte(text)) == nil
 		}
+	}
+	if r.Rest != "" {
+		c.Bulk = BulkID(r.Number())
 	}
 	if !ok || !r.Done() {
 		return Damagedf("change number %d fails its checksum", id)

@@ -48,6 +48,9 @@ type Engine interface {
 	// Purged, its earlier changes are erased. If that fails half-way, the next
 	// Modify of the link finishes it.
 	Modify(ctx context.Context, id uint64, edit func(*Link) (*Change, error)) (Link, error)
+	// ModifyAll is Modify for many links in one commit. It returns, for each link,
+	// why it was refused or nil. After an error either all the others are stored, or none.
+	ModifyAll(ctx context.Context, m Modification) (refusals []error, err error)
 	// Changes returns up to limit changes, newest first: of one link, or of
 	// everything if link is 0; with IDs below before, unless that is 0.
 	Changes(ctx context.Context, link, before uint64, limit int) ([]Change, error)

@@ -1,10 +1,8 @@
 package bolt
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"shorten/store"
 )
@@ -157,48 +155,5 @@ func (t *txn) putLink(l *store.Link) {
 
 // Modify implements Engine.
 func (f *File) Modify(ctx context.Context, id uint64, edit func(*store.Link) (*store.Change, error)) (store.Link, error) {
-	if err := f.recent.ready(); err != nil {
-		return store.Link{}, err
-	}
-	var l store.Link
-	var unscrubbed bool
-	err := f.write(func(t *txn) error {
-		if err := t.load(id, &l); err != nil {
-			return err
-		}
-		// A purge that is tried again changes nothing, but must finish its scrub.
-		unscrubbed = l.Purged() && meta(t.tx, metaScrub) != 0
-		old := l.Clone()
-		change, err := edit(&l)
-		if err != nil {
-			return err
-		}
-		added := slices.DeleteFunc(l.Codes(), old.Has)
-		for _, code := range added {
-			if clash := f.taken(t, &l, code); clash != nil {
-				return clash
-			}
-		}
-		for _, code := range added {
-			k := slugKey(code)
-			t.storeEntries(k.shard(), k.appendEntry(nil, id))
-		}
-		if l.Purged() && !old.Purged() {
-			t.eraseHistory(id)
-			t.fail(setMeta(t.tx, metaScrub, uint64(t.tx.ID())))
-			unscrubbed = true
-		}
-		f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
-		t.putLink(&l)
-		if change != nil {
-			t.updateBloomFilter(&l)
-		}
-		t.putChange(change)
-		f.record(t, store.RecorderOf(ctx), store.LinkWrite{Before: &old, After: &l, Change: change})
-		return nil
-	})
-	if unscrubbed {
-		err = cmp.Or(f.scrub(ctx), err)
-	}
-	return l, err
+	return store.ModifyOne(ctx, f.ModifyAll, id, edit)
 }
