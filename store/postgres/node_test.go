@@ -56,6 +56,7 @@ type node struct {
 	t       *testing.T
 	engine  *Engine // nil for a file
 	changes func(ctx context.Context, link, before uint64, limit int) ([]store.Change, error)
+	total   func(ctx context.Context, link uint64) (store.Clicks, error)
 	close   func() error
 }
 
@@ -63,7 +64,7 @@ func newNode(t *testing.T, engine store.Engine) *node {
 	t.Helper()
 	s, err := store.New(engine, quiet())
 	ok(t, err)
-	n := &node{Store: s, t: t, changes: engine.Changes}
+	n := &node{Store: s, t: t, changes: engine.Changes, total: engine.Total}
 	stopJobs := storetest.RunJobs(t, s)
 	n.close = sync.OnceValue(func() error {
 		stopJobs()
