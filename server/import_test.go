@@ -18,7 +18,10 @@ func importFile(t *testing.T, s *servertest.Server, query, file string) api.Impo
 }
 
 func TestImportReportsRowsAndAddsNothingTwice(t *testing.T) {
-	s := start(t)
+	onEachEngine(t, testImportReportsRowsAndAddsNothingTwice)
+}
+
+func testImportReportsRowsAndAddsNothingTwice(t *testing.T, s *servertest.Server) {
 	s.Add(`{"slug":"mine","url":"example.org"}`)
 	s.Add(`{"slug":"gone","url":"example.org"}`)
 	s.API("DELETE", "/links/gone", "")
@@ -50,8 +53,9 @@ https://old.example/gone,https://example.com/d,0
 	expect(t, s.API("POST", "/import", "code,url,created\na,example.com,03/04/2020\n"), 400, "date_order=dmy")
 }
 
-func TestListOfURLsIsImportedOnce(t *testing.T) {
-	s := start(t)
+func TestListOfURLsIsImportedOnce(t *testing.T) { onEachEngine(t, testListOfURLsIsImportedOnce) }
+
+func testListOfURLsIsImportedOnce(t *testing.T, s *servertest.Server) {
 	var file strings.Builder
 	for n := range 6000 { // more than one step
 		fmt.Fprintf(&file, "https://example.com/%d\n", n%5500)
@@ -81,7 +85,10 @@ func TestLockedLinksNeverComeInOpen(t *testing.T) {
 }
 
 func TestRowIsNotThereAlreadyIfItsLinkIsMoreOpen(t *testing.T) {
-	s := start(t)
+	onEachEngine(t, testRowIsNotThereAlreadyIfItsLinkIsMoreOpen)
+}
+
+func testRowIsNotThereAlreadyIfItsLinkIsMoreOpen(t *testing.T, s *servertest.Server) {
 	s.Add(`{"slug":"x","url":"example.com"}`)
 	for _, guard := range []string{`"password":true`, `"banned":true`, `"max_clicks":1`, `"expires_at":"2020-01-01"`, `"starts_at":"2099-01-01"`} {
 		expect(t, s.API("POST", "/import", `[{"code":"x","url":"https://example.com",`+guard+`}]`), 200, `"failed":1`, "lacks this row's")

@@ -58,6 +58,28 @@ func (d *draft) belowBasePath(host, path string) string {
 
 var placeholder = regexp.MustCompile(`(^|/):\w|\*`)
 
+// setCodes takes one code, or a list of a code and its aliases.
+func (d *draft) setCodes(cell string) error {
+	if !strings.HasPrefix(cell, "[") {
+		return d.setCode(cell)
+	}
+	list, isList := parseJSONList(cell, "")
+	if !isList {
+		return d.setCode(cell)
+	}
+	var codes []string
+	for _, item := range list {
+		if err := d.setCode(item); err != nil {
+			return err
+		}
+		codes = append(codes, d.Code)
+	}
+	if len(codes) > 0 {
+		d.Code, d.Aliases = codes[0], append(d.Aliases, codes[1:]...)
+	}
+	return nil
+}
+
 // setCode takes a code, or the source of a redirect rule, which may match more or less than one code.
 func (d *draft) setCode(cell string) error {
 	if !strings.HasPrefix(cell, "/") && !strings.Contains(cell, "://") {

@@ -10,7 +10,9 @@ import (
 
 var (
 	// wrapper matches the members under which programs put their links.
-	wrapper   = regexp.MustCompile(`(?i)^((short_?)?(links|urls)|redirects|data|items|results?|records|rows|30[1278])$`)
+	wrapper = regexp.MustCompile(`(?i)^((short_?)?(links|urls)|redirects|data|items|results?|records|rows|30[1278])$`)
+	// notLive matches the names of lists that hold no working redirects, whatever their items look like.
+	notLive   = regexp.MustCompile(`(?i)rewrite|delete|removed|trash|draft|disabled|inactive|paused|expired|banned|blocked|private|secret|unpublished`)
 	urlOrPath = regexp.MustCompile(`^\s*([A-Za-z][\w+.-]*://|mailto:|tel:|www\.|/)`)
 )
 
@@ -26,6 +28,8 @@ type member struct {
 
 func (m member) isNested() bool { return m.kind == '{' || m.kind == '[' }
 
+func (m member) isWrapper() bool { return m.isNested() && wrapper.MatchString(m.name) }
+
 // An objectRole says what an object is. Its members decide that.
 type objectRole int
 
@@ -34,6 +38,7 @@ const (
 	oneLink               // {"code": "a", "url": ...}
 	mapOfCodes            // {"a": "https://...", "b": {"url": ...}}
 	wrapsLinks            // {"count": 2, "links": ...}
+	wrapsList             // {"count": 2, "mine": [...]}, with no member that is named as wrappers are
 )
 
 // object reads an object after its brace, and reports whether it is one link.
@@ -53,6 +58,11 @@ func (j *jsonWalker) object(line int, at place) (bool, error) {
 	if role == oneLink {
 		return true, j.link(line, at)
 	}
+	if role == wrapsList {
+		if err := j.checkSoleList(line); err != nil {
+			return false, err
+		}
+	}
 	return false, j.flush(role, at)
 }
 
@@ -65,7 +75,7 @@ func (j *jsonWalker) member(role objectRole, at place) (objectRole, error) {
 	}
 	m := member{name: jsonText(raw), kind: j.decoder.PeekKind()}
 	streams := !at.listed && !at.mapped
-	if streams && m.isNested() && wrapper.MatchString(m.name) && j.mayWrap(role, m) {
+	if streams && m.isWrapper() && j.mayWrap(role, m) {
 		return j.unwrap(m.name)
 	}
 	if raw, err = j.decoder.ReadValue(); err != nil {
@@ -94,7 +104,7 @@ func (j *jsonWalker) member(role objectRole, at place) (objectRole, error) {
 // mayWrap reports whether the members so far leave it open that the next one holds the links.
 func (j *jsonWalker) mayWrap(role objectRole, next member) bool {
 	if role != undecided {
-		return role == wrapsLinks
+		return role == wrapsLinks || role == wrapsList
 	}
 	if h := j.memberHeader(); j.hasDestination(h) && h.hasCodes() {
 		return false
@@ -132,8 +142,10 @@ func (j *jsonWalker) roleOf(at place) objectRole {
 	switch {
 	case !at.listed && j.isMap(h):
 		return mapOfCodes
-	case !j.hasDestination(h) && slices.ContainsFunc(j.members, j.holdsLinks):
+	case !j.hasDestination(h) && slices.ContainsFunc(j.members, member.isWrapper):
 		return wrapsLinks
+	case !j.hasDestination(h) && slices.ContainsFunc(j.members, j.isLinkList):
+		return wrapsList
 	}
 	return oneLink
 }
@@ -153,17 +165,24 @@ func (j *jsonWalker) hasDestination(h *header) bool {
 
 // isMap goes by the values, since a code can have any name, even url or title.
 func (j *jsonWalker) isMap(h *header) bool {
-	leading, empty := 0, 0
+	leading, empty, texts := 0, 0, 0
 	for _, m := range j.members {
 		if m.text == "" {
 			empty++
 		}
-		if m.kind == '"' && urlOrPath.MatchString(m.text) || j.isLinkObject(m) {
+		if m.kind == '"' || m.text == "" {
+			texts++
+		}
+		// Beside a destination, the name of a file is more likely a title or a code.
+		isFile := !j.hasDestination(h) && isRelative(m.text)
+		if m.kind == '"' && (urlOrPath.MatchString(m.text) || isFile) || j.isLinkObject(m) {
 			leading++
 		}
 	}
 	if !j.hasDestination(h) {
-		return 2*leading > len(j.members)-empty
+		// One address is enough where nothing suggests a link or a wrapper.
+		onlyUnknownTexts := texts == len(j.members) && len(h.columns) == 0
+		return 2*leading > len(j.members)-empty || leading > 0 && onlyUnknownTexts
 	}
 	chosen := h.column(fieldURL).rank < 0
 	longAndShort := len(j.members) == 2 && h.column(fieldShortURL) != nil && strings.Contains(normalize(h.names[0]+h.names[1]), "short")
@@ -177,13 +196,52 @@ func (j *jsonWalker) isLinkObject(m member) bool {
 	})
 }
 
-// holdsLinks reports whether a member is named as wrappers are, or is a list that starts with a link.
-func (j *jsonWalker) holdsLinks(m member) bool {
-	if m.kind != '[' || wrapper.MatchString(m.name) {
-		return m.isNested() && wrapper.MatchString(m.name)
+// isLinkList reports whether a member is a list that starts with a link.
+func (j *jsonWalker) isLinkList(m member) bool {
+	if m.kind != '[' {
+		return false
 	}
 	first := strings.TrimSpace(m.text[1:])
 	return j.isLinkObject(member{text: first, kind: jsontext.Kind(first[0])})
+}
+
+func (j *jsonWalker) isLiveList(m member) bool {
+	return j.isLinkList(m) && !notLive.MatchString(m.name)
+}
+
+// checkSoleList refuses an object in which no name shows which list holds the links.
+func (j *jsonWalker) checkSoleList(line int) error {
+	var lists []string
+	live := 0
+	for _, m := range j.members {
+		if j.isLinkList(m) {
+			lists = append(lists, m.name)
+		}
+		if j.isLiveList(m) {
+			live++
+		}
+	}
+	if live == 1 {
+		return nil
+	}
+	return refuse(`line %d: no list is known to hold the working links among %s; rename each list that does to "links"`, line, quoted(lists))
+}
+
+// setAside passes on a member that holds no links for the report, a list once for each item.
+func (j *jsonWalker) setAside(m member) error {
+	e := entry{line: m.line, header: &header{names: []string{m.name}, unused: []int{0}}, cells: []string{m.text}, aside: true}
+	if m.kind != '[' {
+		return j.emit(e)
+	}
+	items := readAgain(m.text)
+	for items.PeekKind() != ']' {
+		raw, _ := items.ReadValue()
+		e.cells[0] = jsonText(raw)
+		if err := j.emit(e); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // flush passes on the members of a map or a wrapper, and forgets them.
@@ -197,10 +255,10 @@ func (j *jsonWalker) flush(role objectRole, at place) error {
 			err = j.row(m.line, append(j.names[:0], "code", "url", "redirect_status"), append(j.cells[:0], m.name, m.text, at.status))
 		case role == mapOfCodes:
 			err = j.row(m.line, append(j.names[:0], "code", "url"), append(j.cells[:0], m.name, m.text))
-		case j.holdsLinks(m):
+		case m.isWrapper(), role == wrapsList && j.isLiveList(m):
 			err = j.walkMember(m, placeUnder(m.name))
 		default:
-			err = j.emit(entry{line: m.line, header: &header{names: []string{m.name}, unused: []int{0}}, cells: []string{m.text}, aside: true})
+			err = j.setAside(m)
 		}
 		if err != nil {
 			return err
@@ -241,8 +299,7 @@ func (j *jsonWalker) takesObject(name string) bool {
 
 // membersOf returns the members of the object that a valid text starts with, or more than a row may have.
 func membersOf(text string) (members []member) {
-	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	_, _ = decoder.ReadToken() // The text was read once already, so nothing here can fail.
+	decoder := readAgain(text)
 	for decoder.PeekKind() == '"' && len(members) <= maxColumns {
 		raw, _ := decoder.ReadValue()
 		name := jsonText(raw)
@@ -250,4 +307,12 @@ func membersOf(text string) (members []member) {
 		members = append(members, member{name: name, text: jsonText(raw), kind: raw.Kind()})
 	}
 	return members
+}
+
+// readAgain returns a decoder that stands inside an object or a list. The text
+// was read once already, so reading it cannot fail.
+func readAgain(text string) *jsontext.Decoder {
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	_, _ = decoder.ReadToken()
+	return decoder
 }
