@@ -72,7 +72,7 @@ func testRestore(t *testing.T, server *pgtest.Server) {
 		changes, err1 := n.changes(ctx, 0, 0, 100)
 		all, err2 := n.Stats(ctx, store.AllLinks, period)
 		docs, err3 := n.Stats(ctx, 1, period)
-		total, err4 := n.engine.Total(ctx, store.AllLinks)
+		total, err4 := n.total(ctx, store.AllLinks)
 		keys, err5 := n.Keys(ctx)
 		ok(t, errors.Join(err1, err2, err3, err4, err5))
 		records := column(n.all(store.ByClicks), func(l store.Link) string { return fmt.Sprintf("%q %v", l.AppendRecord(nil), l.Total) })
