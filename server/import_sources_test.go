@@ -53,8 +53,13 @@ func TestImportedCodesGoOnWorking(t *testing.T) {
 		"Dub": {"", "[" + dub("promo", "") + "," + dub("_root", "") + "," + dub("xn--th-cja", "") + "," +
 			dub("done", `,"testVariants":[{"url":"`+e+`b","percentage":50}],"testCompletedAt":"2025-02-01T00:00:00.000Z"`) + "]", 3, 1,
 			map[string]string{"/promo?x": e + "d?x", "/thé": e + "d", "/THÉ": e + "d", "/xn--th-cja": e + "d", "/done": e + "d", "/_root": "404"}},
-		"Short.io's split": {"", `{"links":[{"path":"split","originalURL":"` + e + `","splitURLV2":[{"url":"` + e + `b","percent":50}]}]}`, 0, 1,
-			map[string]string{"/split": "404"}},
+		"Short.io's split": {"", `{"links":[{"path":"split","originalURL":"` + e + `","splitURLV2":[{"url":"` + e + `b","percent":100}]}]}`, 1, 0,
+			map[string]string{"/split": e + "b"}},
+		"Dub's expiry": {"", dub("old", `,"expiresAt":"2020-01-01T00:00:00Z","expiredUrl":"`+e+`over"`), 1, 0, map[string]string{"/old": e + "over"}},
+		"golink's templates": {"", `{"Short":"find","Long":"` + e + `{{if .Path}}search?q={{QueryEscape .Path}}{{end}}","LastEdit":null}` + "\n" +
+			`{"Short":"host","Long":"http://{{.Path}}.example/","LastEdit":null}` + "\n" + `{"Short":"wiki","Long":"` + e + `w","LastEdit":null}` + "\n" +
+			`{"Short":"who","Long":"/wiki/people/{{.Path}}/about","LastEdit":null}`, 3, 1,
+			map[string]string{"/find": e, "/find/a%20b?x": e + "search?q=a%20b&x", "/host/a": "404", "/who/ann": e + "w/people/ann/about"}},
 		"a bad count": {"", "code,url,clicks,max_clicks\nerr," + e + ",#DIV/0!,\nonce," + e + ",#DIV/0!,1\n", 2, 0, map[string]string{"/err": e, "/once": "410"}},
 		"chains": {"", "code,url,password,max_clicks,forward_query\na,HERE/b?q#f,,,\nb,/c,,,1\nc," + e + ",,,1\nlocked," + e + ",x,,\nto-locked,HERE/locked,,,\n" +
 			"once," + e + ",,1,\nto-once,HERE/once,,,\nx,HERE/y,,,\ny,HERE/x,,,\nlost,HERE/nowhere,,,\n", 6, 4,

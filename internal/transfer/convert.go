@@ -27,7 +27,8 @@ type draft struct {
 	lock            string       // the header of the cell that locks the link
 	countLost       bool
 	matchesSubpaths bool
-	splitUntil      time.Time
+	test            splitTest
+	showsCard       bool
 }
 
 // convert makes a link of a row's cells. d is only room to work in, which one row passes to the next.
@@ -215,6 +216,9 @@ func (d *draft) finish() error {
 	if err := d.chooseCodes(); err != nil {
 		return err
 	}
+	if err := d.finishSplit(); err != nil {
+		return err
+	}
 	if d.program.adjust != nil {
 		if err := d.program.adjust(d); err != nil {
 			return err
@@ -223,7 +227,7 @@ func (d *draft) finish() error {
 	if d.URL == "" && (!d.own || d.State != store.Deleted) { // a purged link keeps only its codes
 		return store.Invalid("url", "the row has no destination")
 	}
-	d.ForwardPath = d.ForwardPath || d.program.forwardsPath
+	d.ForwardPath = d.ForwardPath || d.program.forwardsPath && !d.Template
 	if d.ForwardPath && !d.own && !d.canForwardPath() {
 		d.ForwardPath = false
 		d.warn("the paths below the code are not forwarded: it has more than %d parts, they are the server's own, or the destination has no path",
@@ -235,6 +239,7 @@ func (d *draft) finish() error {
 	}
 	if !d.own {
 		d.keepClosed()
+		d.dropUnfitExtras()
 	}
 	if d.HasPassword && d.PasswordHash == "" {
 		d.warn("the link is locked because of %.40q, until you set or clear its password", cmp.Or(d.lock, "password_hash"))

@@ -1,10 +1,13 @@
 package transfer
 
 import (
+	"cmp"
 	"reflect"
 	"strconv"
 
 	"shorten/internal/api"
+	"shorten/internal/target"
+	"shorten/store"
 )
 
 // extraOf returns the one of api.Extras that a field stands for, if it does.
@@ -30,9 +33,47 @@ func (d *draft) setExtra(extra api.Extra, cell string) error {
 			return columnFault{"is neither true nor false", "to leave the column out"}
 		}
 		cell = strconv.FormatBool(on)
+	case extra.Name == string(fieldCardTitle), extra.Name == string(fieldCardDescription):
+		cell = oneLine(cell)
 	}
 	if err := extra.SetText(&d.Extras, cell); err != nil {
 		return columnFault{fault("cannot be read: " + err.Error()), "to leave the column out"}
 	}
 	return nil
+}
+
+// dropUnfitExtras spares another program's row from failing for a part that its link works without.
+func (d *draft) dropUnfitExtras() {
+	switch {
+	case d.FallbackURL == "":
+	case d.HasPassword:
+		d.FallbackURL = ""
+		d.warn("the destination for after the link's end was not kept, since here no password would guard it")
+	case !target.IsURL(d.FallbackURL) && !d.Template:
+		d.warn("the destination for after the link's end, %.60q, is no URL, and was not kept", d.FallbackURL)
+		d.FallbackURL = ""
+	}
+	if d.Card == nil {
+		return
+	}
+	if _, err := target.WebSchemes().Clean(d.Card.Image); d.Card.Image != "" && err != nil {
+		d.warn("the card's image, %.60q, is no web address, and was not kept", d.Card.Image)
+		d.Card.Image = ""
+	}
+	if *d.Card == (store.Card{}) {
+		d.Card = nil
+	}
+}
+
+// completeCard serves programs whose cards show the link's title. They store a
+// description and an image even for a link that shows no card.
+func (d *draft) completeCard(shown bool) {
+	if !shown {
+		d.Card = nil
+		return
+	}
+	d.Card = cmp.Or(d.Card, &store.Card{})
+	if c := d.header.column(fieldTitle); c != nil && normalize(d.header.names[c.index]) == "title" { // A comment is private.
+		d.Card.Title = d.Title
+	}
 }

@@ -47,7 +47,7 @@ func columnAdvice(goal, mapping string) api.Advice {
 }
 
 func refuse(format string, args ...any) error {
-	return store.Refuse(store.ErrInvalid, format, args...)
+	return store.Invalidf(format, args...)
 }
 
 func rowTooLong(line int) error {

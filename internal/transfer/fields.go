@@ -13,51 +13,56 @@ import (
 type field string
 
 const (
-	fieldURL            field = "url"
-	fieldCode           field = "code"
-	fieldShortURL       field = "short_url"
-	fieldDomain         field = "domain"
-	fieldAliases        field = "aliases"
-	fieldTitle          field = "title"
-	fieldTags           field = "tags"
-	fieldCreatedAt      field = "created_at"
-	fieldUpdatedAt      field = "updated_at"
-	fieldCreatedBy      field = "created_by"
-	fieldStartsAt       field = "starts_at"
-	fieldExpiresAt      field = "expires_at"
-	fieldMaxClicks      field = "max_clicks"
-	fieldHasPassword    field = "has_password"
-	fieldPasswordHash   field = "password_hash"
-	fieldRedirectStatus field = "redirect_status"
-	fieldForwardQuery   field = "forward_query"
-	fieldDropQuery      field = "drop_query"
-	fieldForwardPath    field = "forward_path"
-	fieldRules          field = "rules"
-	fieldIOS            field = "ios_url"
-	fieldAndroid        field = "android_url"
-	fieldDesktop        field = "desktop_url"
-	fieldCountries      field = "country_urls"
-	fieldClicks         field = "clicks"
-	fieldBotClicks      field = "bot_clicks"
-	fieldState          field = "state"
-	fieldDeleted        field = "deleted"
-	fieldEnabled        field = "enabled"
-	fieldFallback       field = "fallback_url"
-	fieldIgnore         field = "ignore"
+	fieldURL             field = "url"
+	fieldCode            field = "code"
+	fieldShortURL        field = "short_url"
+	fieldDomain          field = "domain"
+	fieldAliases         field = "aliases"
+	fieldTitle           field = "title"
+	fieldTags            field = "tags"
+	fieldCreatedAt       field = "created_at"
+	fieldUpdatedAt       field = "updated_at"
+	fieldCreatedBy       field = "created_by"
+	fieldStartsAt        field = "starts_at"
+	fieldExpiresAt       field = "expires_at"
+	fieldMaxClicks       field = "max_clicks"
+	fieldHasPassword     field = "has_password"
+	fieldPasswordHash    field = "password_hash"
+	fieldRedirectStatus  field = "redirect_status"
+	fieldForwardQuery    field = "forward_query"
+	fieldDropQuery       field = "drop_query"
+	fieldForwardPath     field = "forward_path"
+	fieldRules           field = "rules"
+	fieldIOS             field = "ios_url"
+	fieldAndroid         field = "android_url"
+	fieldDesktop         field = "desktop_url"
+	fieldCountries       field = "country_urls"
+	fieldClicks          field = "clicks"
+	fieldBotClicks       field = "bot_clicks"
+	fieldState           field = "state"
+	fieldDeleted         field = "deleted"
+	fieldEnabled         field = "enabled"
+	fieldCardTitle       field = "card_title"
+	fieldCardDescription field = "card_description"
+	fieldCardImage       field = "card_image"
+	fieldFallback        field = "fallback_url"
+	fieldIgnore          field = "ignore"
 )
 
 // These fields have a space in their names, and cannot be chosen. From fieldCloaking
 // on they are what a link comes in without, named as its warning names them.
 const (
-	fieldPossibleLock field = "possible lock"
-	fieldSubpaths     field = "matching of subpaths"
-	fieldSplitTest    field = "split test"
-	fieldSplitUntil   field = "end of the split test"
-	fieldUnsupported  field = "other routing" // that the file does not hold or that we lack
-	fieldCloaking     field = "the cloaking of the destination"
-	fieldCard         field = "the card for previews"
-	fieldInterstitial field = "the page that warns visitors"
-	fieldSubdomains   field = "the matching of subdomains"
+	fieldPossibleLock  field = "possible lock"
+	fieldSubpaths      field = "matching of subpaths"
+	fieldSplitVariants field = "variants of the split test"
+	fieldSplitURL      field = "destination of the split test"
+	fieldSplitPercent  field = "percent of the split test"
+	fieldShowsCard     field = "showing of the card"
+	fieldSplitUntil    field = "end of the split test"
+	fieldUnsupported   field = "other routing" // that the file does not hold or that we lack
+	fieldCloaking      field = "the cloaking of the destination"
+	fieldInterstitial  field = "the page that warns visitors"
+	fieldSubdomains    field = "the matching of subdomains"
 )
 
 // A meaning lists the normalized headers of a field, the most trusted first. A member
@@ -104,9 +109,14 @@ func meanings() []meaning {
 		{fieldDeleted, true, "deleted isdeleted deletedat banned isbanned disabled isdisabled disabledat blocked"},
 		{fieldEnabled, true, "enabled isenabled active isactive"},
 		{fieldSubpaths, false, "subpathmatching"},
-		{fieldSplitTest, true, "spliturl spliturlv2 testvariants"},
+		{fieldSplitVariants, false, "spliturlv2 testvariants"},
+		{fieldSplitURL, false, "spliturl"},
+		{fieldSplitPercent, false, "splitpercent"},
 		{fieldSplitUntil, false, "testcompletedat"},
 		{fieldUnsupported, true, "hasredirectrules deeplinks conditions has missing"},
+		{fieldCardTitle, false, "cardtitle ogtitle"},
+		{fieldCardDescription, false, "carddescription ogdescription"},
+		{fieldCardImage, false, "cardimage ogimage"},
 		{fieldFallback, false, "fallbackurl expiredurl"},
 		{fieldCloaking, false, "cloaking cloaked"},
 		{fieldSubdomains, false, "includesubdomains"},

@@ -70,11 +70,13 @@ var lockWord = regexp.MustCompile(`(?i:secret|passw|passphrase|passcode|passkey|
 
 // findFor also knows the headers of one program, and takes for a lock what may be one.
 func (g glossary) findFor(p *program, name string) (column, bool) {
-	if c, ok := g.find(name); ok {
-		return c, true
-	}
-	if f, ok := p.columns[normalize(name)]; ok {
+	c, known := g.find(name)
+	chosen := known && c.rank < 0
+	if f, ok := p.columns[normalize(name)]; ok && !chosen {
 		return column{field: f, rank: maxColumns}, true
+	}
+	if known {
+		return c, true
 	}
 	return column{field: fieldPossibleLock, every: true}, lockWord.MatchString(name)
 }
@@ -99,7 +101,7 @@ func (g glossary) header(names ...string) *header {
 	for _, name := range names {
 		normalized = append(normalized, normalize(name))
 	}
-	if i := slices.IndexFunc(g.programs, func(p program) bool { return p.wrote(normalized) }); i >= 0 {
+	if i := slices.IndexFunc(g.programs, func(p program) bool { return p.wrote(names, normalized) }); i >= 0 {
 		h.program = &g.programs[i]
 	}
 	var found []column
@@ -127,8 +129,6 @@ func (h *header) choose(found []column, normalized []string) {
 	for _, c := range found {
 		switch rival := h.column(c.field); {
 		case c.field == fieldIgnore:
-		case c.field == fieldSplitUntil: // The split itself is judged by it.
-			h.columns = slices.Insert(h.columns, 0, c)
 		case c.every || rival == nil:
 			h.columns = append(h.columns, c)
 		case rival.rank == c.rank:

@@ -16,6 +16,8 @@ type program struct {
 	name    string
 	marks   []string         // sets of normalized headers, any one of which shows that the program wrote a row
 	columns map[string]field // headers that have this meaning only here
+	// members also shows the program, for a row that has the first five, spelled so, and no others than these.
+	members string
 
 	table        string // how the name of its SQL table of links ends
 	tableColumns string // the columns that tell that table from others
@@ -44,8 +46,8 @@ func programs() []program {
 		},
 		{
 			name: "Dub", marks: []string{"key shortlink workspaceid", "key shortlink projectid", "shortlink destinationurl createdat"},
-			columns:       map[string]field{"proxy": fieldCard, "rewrite": fieldCloaking},
-			forwardsQuery: true, ignoresCase: true, adjust: decodeDubKey,
+			columns:       map[string]field{"proxy": fieldShowsCard, "description": fieldCardDescription, "image": fieldCardImage, "rewrite": fieldCloaking},
+			forwardsQuery: true, ignoresCase: true, adjust: adjustDub,
 		},
 		{
 			name: "golink", marks: []string{"short long lastedit"},
@@ -60,7 +62,11 @@ func programs() []program {
 		{name: "Shlink", marks: []string{"shortcode shorturl longurl datecreated"}, forwardsQuery: true},
 		{
 			name: "Sink", marks: []string{"slug url apple", "slug url google", "slug url redirectwithquery", "slug url unsafe"},
-			columns: map[string]field{"apple": fieldIOS, "google": fieldAndroid, "unsafe": fieldInterstitial},
+			members: "id slug url createdAt updatedAt comment expiration title description image cloaking password geo tags",
+			columns: map[string]field{
+				"apple": fieldIOS, "google": fieldAndroid, "unsafe": fieldInterstitial, "description": fieldCardDescription, "image": fieldCardImage,
+			},
+			adjust: adjustSink,
 		},
 		{
 			name: "YOURLS", marks: []string{"keyword url title timestamp", "keyword url title clicks", "shorturl url title timestamp"},
@@ -69,7 +75,13 @@ func programs() []program {
 	}
 }
 
-func (p *program) wrote(normalized []string) bool {
+func (p *program) wrote(names, normalized []string) bool {
+	if members := strings.Fields(p.members); len(members) > 0 {
+		foreign := func(name string) bool { return !slices.Contains(members, name) }
+		if hasAll(names, strings.Join(members[:5], " ")) && !slices.ContainsFunc(names, foreign) {
+			return true
+		}
+	}
 	return slices.ContainsFunc(p.marks, func(mark string) bool { return hasAll(normalized, mark) })
 }
 
@@ -99,6 +111,20 @@ func forwardSubpaths(d *draft) error {
 	return nil
 }
 
+// adjustSink keeps a card where Sink showed one: for a link with a title or an image.
+func adjustSink(d *draft) error {
+	d.completeCard(true)
+	if d.Card.Title == "" && d.Card.Image == "" {
+		d.Card = nil
+	}
+	return nil
+}
+
+func adjustDub(d *draft) error {
+	d.completeCard(d.showsCard)
+	return decodeDubKey(d)
+}
+
 // decodeDubKey turns Punycode into what people type. Dub answered to both.
 func decodeDubKey(d *draft) error {
 	if d.Code == "_root" {
@@ -110,16 +136,6 @@ func decodeDubKey(d *draft) error {
 	if code, err := idna.Punycode.ToUnicode(d.Code); err == nil && code != d.Code {
 		d.Aliases = append(d.Aliases, d.Code)
 		d.Code = code
-	}
-	return nil
-}
-
-func fixGolinkDestination(d *draft) error {
-	if strings.Contains(d.URL, "{{") {
-		return store.Invalid("url", "the destination %.60q is a template, and so no fixed address", d.URL)
-	}
-	if d.URL != "" && !strings.Contains(d.URL, ":") && !strings.HasPrefix(d.URL, "/") { // A browser took it for another golink.
-		d.URL = "/" + d.URL
 	}
 	return nil
 }

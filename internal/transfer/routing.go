@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"shorten/store"
 )
@@ -42,11 +41,19 @@ func (d *draft) setRouting(f field, cell string) (err error) {
 	case fieldSubpaths:
 		d.matchesSubpaths, err = parseBool(cell)
 	case fieldSplitUntil:
-		d.splitUntil, err = parseDate(cell, d.order)
-	case fieldSplitTest:
-		if isSet(cell) && d.splitRuns() {
-			return errNotRouted()
+		d.test.until, err = parseDate(cell, d.order)
+	case fieldSplitVariants:
+		if isSet(cell) {
+			d.test.variants = cell
 		}
+	case fieldSplitURL:
+		if isSet(cell) {
+			d.test.url = cell
+		}
+	case fieldSplitPercent:
+		d.test.percent = cell
+	case fieldShowsCard:
+		d.showsCard = isSet(cell)
 	case fieldUnsupported:
 		if isSet(cell) {
 			return errNotRouted()
@@ -57,12 +64,6 @@ func (d *draft) setRouting(f field, cell string) (err error) {
 		}
 	}
 	return err
-}
-
-// splitRuns reports whether a split still divides visitors. Where a file gives
-// splits an end, one without an end has never started.
-func (d *draft) splitRuns() bool {
-	return d.header.column(fieldSplitUntil) == nil || d.splitUntil.After(time.Now())
 }
 
 func (d *draft) addDevice(rule store.Rule) error {

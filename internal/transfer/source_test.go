@@ -83,7 +83,7 @@ func TestSamples(t *testing.T) {
 		{"chhoto-api-all.json", "JSON", "Created Tags", nil},
 		{"dub-default.csv", "CSV", "Title Tags", nil},
 		{"dub-more-columns.csv", "CSV", "Title", nil},
-		{"golink-export.jsonl", "JSON Lines", "Title Tags Clicks", []int{1}},
+		{"golink-export.jsonl", "JSON Lines", "Title Tags Clicks", nil},
 		{"kutt-api.json", "JSON", "Tags", nil},
 		{"netlify_redirects", "Netlify _redirects", "Title Tags Clicks Created", []int{10, 11, 12}},
 		{"shlink-importer.csv", "CSV", "Clicks Created", nil},
@@ -105,7 +105,7 @@ func TestSamples(t *testing.T) {
 				want[2].Slug = "kaethe"
 			}
 			if strings.Contains(text, "{{") {
-				want = want[:4]
+				want[4].URL = "https://example.com/search?q={rest}"
 			}
 			var bad []int
 			for _, row := range read(t, text, Options{}) {
