@@ -22,9 +22,9 @@ import (
 type Gate struct {
 	Action  string // empty for the page's own address, which alone keeps the visitor's fragment
 	Locked  bool
-	Limited bool         // continuing uses up a click
-	Once    bool         // and there is only one
-	Refusal *api.Problem // of the password that was sent
+	Limited bool         // Continuing uses up a click.
+	Once    bool         // The link has only one click to give.
+	Refusal *api.Problem // Why the password that was sent did not open the link.
 }
 
 // Status returns the status to send the page with.
@@ -39,9 +39,9 @@ func (g Gate) Status() int {
 type passage int
 
 const (
-	stopped     passage = iota // the request has been answered, or has failed
-	passed                     // and any limited click is committed
-	passedAgain                // the same form passed just before, and its click was counted then
+	stopped     passage = iota // The request has been answered, or has failed.
+	passed                     // The visitor may go on, and a limited link's click is committed.
+	passedAgain                // The same form passed just before, and its click was counted then.
 )
 
 func newGateGuard(s *Server) *once.Guard[struct{}] {

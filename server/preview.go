@@ -24,7 +24,7 @@ func (h *Handler) preview(w http.ResponseWriter, r *http.Request, link store.Lin
 		p.Continue += "?" + r.URL.RawQuery
 	}
 	line := "this link does not show where it leads"
-	if link.PasswordHash == "" && link.MaxClicks == 0 {
+	if !link.HidesDestination() {
 		p.Destination, line = destination, destination
 	}
 	w.Header().Set("Cache-Control", "no-store")

@@ -37,40 +37,64 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	if err != nil {
 		return err
 	}
-	preview, forwarded := rest == "+", len(rest)
+	preview := rest == "+"
 	state := link.State(now)
 	// The gate knows whether a form is the one that has just used the link up.
 	mayRepeat := state == store.UsedUp && r.Method == http.MethodPost && !preview
 	if state != store.Active && !mayRepeat {
-		return inactive(state)
-	}
-	if preview {
-		forwarded = 0
+		return h.fallBack(w, r, &link, rest, inactive(state))
 	}
 	var c service.Client
 	if h.config.KnowsCountries {
 		c = h.client(r)
 	}
 	visitor := h.config.Visits.Visitor(r, c.Address, c.ViaProxy)
-	destination, err := h.destination(r, &link, visitor, forwarded)
+	chosen, err := h.choose(r, &link, visitor)
 	if err != nil {
 		return err
 	}
-	if preview {
+	destination, err := complete(r, &link, chosen, rest)
+	switch {
+	case err != nil && (rest == "" || rest == "/"): // A template was visited with no values at all.
+		return h.fallBack(w, r, &link, rest, err)
+	case err != nil:
+		return err
+	case preview:
 		return h.preview(w, r, link, destination)
 	}
+	clicked := click{at: now, visitor: visitor, typed: path[:len(path)-len(rest)]}
+	if len(link.Rules)+len(link.Split) > 0 {
+		clicked.chosen = chosen
+	}
+	return h.sendOn(w, r, &link, destination, clicked)
+}
+
+// sendOn answers a visitor whose destination is known: with the link's card, with
+// its gate, or with the redirect.
+func (h *Handler) sendOn(w http.ResponseWriter, r *http.Request, link *store.Link, destination string, clicked click) error {
 	status := cmp.Or(link.RedirectStatus, h.status)
 	counts := r.Method == http.MethodPost || !visit.Speculative(r)
-	if link.PasswordHash != "" || link.MaxClicks > 0 {
-		passage, err := h.passGate(w, r, link, destination, counts && !visitor.Bot)
+	if getsCard(r, link, clicked.visitor) {
+		if counts {
+			h.countClick(r, link, clicked)
+		}
+		h.sendCard(w, r, link, destination)
+		return nil
+	}
+	if link.HidesDestination() {
+		bot := clicked.visitor.Bot
+		passage, err := h.passGate(w, r, *link, destination, counts && !bot)
+		if isGone(err) {
+			return h.fallBack(w, r, link, "", err)
+		}
 		if passage == stopped {
-			if err == nil && counts && visitor.Bot && r.Method == http.MethodGet {
-				h.CountClick(link.ID, now, visitor)
+			if err == nil && counts && bot && r.Method == http.MethodGet {
+				h.countClick(r, link, clicked)
 			}
 			return err
 		}
 		counts = counts && passage != passedAgain
-		visitor.Bot = visitor.Bot && link.MaxClicks == 0 // Whoever has used up a click is counted as a person.
+		clicked.visitor.Bot = bot && link.MaxClicks == 0 // Whoever has used up a click is counted as a person.
 		if r.Method == http.MethodPost {
 			status = http.StatusSeeOther // The password is not sent on.
 		}
@@ -78,12 +102,15 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 		return onlyMethods(w, "GET, HEAD")
 	}
 	if counts {
-		h.CountClick(link.ID, now, visitor)
+		h.countClick(r, link, clicked)
 	} else if visit.Prefetch(r) {
 		declinePrefetch(w)
 		return nil
 	}
 	h.CountRedirect()
+	if link.Card != nil {
+		w.Header().Set("Vary", "User-Agent")
+	}
 	if link.Guarded() {
 		redirect(w, destination, temporary(status), []string{"no-store"})
 	} else {
@@ -117,31 +144,6 @@ func inactive(state store.State) error {
 		return api.Problemf(http.StatusGone, "this link has been used up")
 	}
 	return api.Problemf(http.StatusGone, "this link has been deleted")
-}
-
-// destination says where this visitor goes. The last bytes of the decoded path,
-// as many as forwarded says, come after the link's code.
-func (h *Handler) destination(r *http.Request, link *store.Link, visitor store.Visitor, forwarded int) (string, error) {
-	destination := link.URL
-	if len(link.Rules) > 0 {
-		var allowed bool
-		if destination, allowed = link.Destination(visitor, visit.Language(r)); !allowed {
-			return "", api.Problemf(http.StatusForbidden, "this link is not available for your device, language or country")
-		}
-	}
-	if h.Blocks(destination) {
-		return "", api.Problemf(http.StatusGone, "this link leads to a site that is blocked here")
-	}
-	if forwarded > 0 {
-		var ok bool
-		if destination, ok = target.AppendPath(destination, target.EscapedTail(sentPath(r), forwarded-1)); !ok {
-			return "", api.Problemf(http.StatusBadRequest, "a forwarded path may not lead upwards")
-		}
-	}
-	if link.ForwardQuery {
-		destination = target.AppendQuery(destination, r.URL.RawQuery)
-	}
-	return destination, nil
 }
 
 func temporary(status int) int {

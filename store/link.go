@@ -97,6 +97,10 @@ func (o *Options) hasConditions() bool {
 	return !o.StartsAt.IsZero() || !o.ExpiresAt.IsZero() || o.MaxClicks > 0 || o.PasswordHash != "" || len(o.Rules) > 0
 }
 
+// HidesDestination reports whether visitors learn the destination only by passing a
+// password or by using up a click.
+func (o *Options) HidesDestination() bool { return o.PasswordHash != "" || o.MaxClicks > 0 }
+
 // Plain reports whether no option is set.
 func (o *Options) Plain() bool { return !o.hasUntagged() && extrasCodec.IsEmpty(&o.Extras) }
 

@@ -34,16 +34,15 @@ func Systems() []string { return []string{"android", "chromeos", "ios", "linux",
 // Devices lists the values of a rule's device condition.
 func Devices() []string { return []string{"console", "desktop", "mobile", "tablet", "tv"} }
 
-// Destination returns where the link sends a visitor who prefers lang, or
-// false if a rule denies them.
-func (l *Link) Destination(v Visitor, lang string) (string, bool) {
-	for _, r := range l.Rules {
+// RuleFor returns the first rule that matches a visitor who prefers lang, or nil.
+func (l *Link) RuleFor(v Visitor, lang string) *Rule {
+	for i, r := range l.Rules {
 		if meets(r.OS, v.System, strings.EqualFold) && meets(r.Device, v.Device, strings.EqualFold) &&
 			meets(r.Country, v.Country, strings.EqualFold) && meets(r.Language, lang, coversLanguage) {
-			return r.URL, !r.Deny
+			return &l.Rules[i]
 		}
 	}
-	return l.URL, true
+	return nil
 }
 
 func meets(condition []string, have string, match func(want, have string) bool) bool {

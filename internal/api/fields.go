@@ -79,14 +79,14 @@ func (f *Fields) Knows(name string) bool {
 }
 
 func unknownField(name string) error {
-	return store.Refuse(store.ErrInvalid, "unknown field %.60q; the fields are %s", name, strings.Join(fieldNames, ", "))
+	return store.Invalidf("unknown field %.60q; the fields are %s", name, strings.Join(fieldNames, ", "))
 }
 
 // UnmarshalJSON refuses unknown fields and wrong types by name.
 func (f *Fields) UnmarshalJSON(data []byte) error {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(data, &members); err != nil {
-		return store.Refuse(store.ErrInvalid, "a link must be a JSON object")
+		return store.Invalidf("a link must be a JSON object")
 	}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if !f.Knows(name) {

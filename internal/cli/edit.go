@@ -16,8 +16,8 @@ func (a *app) editCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "edit CODE",
 		Short: "Change a link",
-		Long: `Change a link. An empty value clears a field. --tag and --rule replace the
-link's tags and rules; --alias adds to its aliases, since those are in use.`,
+		Long: `Change a link. An empty value clears a field. --tag, --rule and --split
+replace the link's lists; --alias adds to its aliases, since those are in use.`,
 		Example: `  shorten edit docs --url https://example.com/manual/v2
   shorten edit docs --slug manual --expires ''`,
 		Args:        takes(1, 1),

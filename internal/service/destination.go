@@ -9,6 +9,9 @@ import (
 
 // checkPaths fails if the destinations have no place for what a visitor puts after the code.
 func checkPaths(l *store.Link, domains store.Domains) error {
+	if l.Template {
+		return checkTemplate(l, domains)
+	}
 	if !l.ForwardPath {
 		return nil
 	}
@@ -16,6 +19,26 @@ func checkPaths(l *store.Link, domains store.Domains) error {
 		if field != store.FallbackField && !target.HasPath(*destination) {
 			return store.Invalid("forward_path", "forward_path needs destinations that have a path, such as https:// ones")
 		}
+	}
+	return nil
+}
+
+func checkTemplate(l *store.Link, domains store.Domains) error {
+	takesValues := false
+	for field, destination := range l.Destinations() {
+		if field == store.FallbackField { // Nothing is filled in there.
+			continue
+		}
+		if err := target.CheckTemplate(*destination); err != nil {
+			return store.Invalid(field, "%v", err)
+		}
+		if slices.ContainsFunc(domains, func(d store.Domain) bool { return d.Served && target.MayLeadBelow(*destination, d.BaseURL) }) {
+			return &store.Refusal{Kind: store.ErrLoop, Field: field, Reason: "a value could make the URL a short link of this server"}
+		}
+		takesValues = takesValues || target.HasPlaceholder(*destination)
+	}
+	if !takesValues {
+		return store.Invalid("template", "a template needs {1} to {9} or {rest} in its URL, as in https://example.com/issues/{1}")
 	}
 	return nil
 }

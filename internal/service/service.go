@@ -4,6 +4,7 @@ package service
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"log/slog"
 	"sync/atomic"
@@ -32,6 +33,7 @@ type Service struct {
 	blocklist atomic.Pointer[target.Blocklist]
 	limits    *limits
 	metrics   *metrics
+	splitKey  [sha256.Size]byte
 }
 
 // New returns a service on a store, which stays the caller's to close.
@@ -40,6 +42,7 @@ func New(st *store.Store, config Config) (_ *Service, err error) {
 		return nil, errors.New("a server needs a domain")
 	}
 	s := &Service{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version)}
+	s.splitKey = st.DerivedKey("split")
 	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package target
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -15,14 +16,8 @@ func HasPath(destination string) bool {
 // AppendPath adds a visitor's escaped path to that of a destination. It fails
 // if a browser or a server might read the path as leading upwards.
 func AppendPath(destination, path string) (string, bool) {
-	decoded, err := url.PathUnescape(path)
-	if err != nil || !HasPath(destination) {
+	if !HasPath(destination) || !lacksSegments(path, "..") {
 		return "", false
-	}
-	for segment := range strings.FieldsFuncSeq(decoded, func(r rune) bool { return r == '/' || r == '\\' }) {
-		if name, _, _ := strings.Cut(segment, ";"); name == ".." {
-			return "", false
-		}
 	}
 	end := strings.IndexAny(destination+"#", "?#")
 	path = pathEscaper.Replace(escape(path))
@@ -31,6 +26,21 @@ func AppendPath(destination, path string) (string, bool) {
 		start += "/"
 	}
 	return start + path + tail, true
+}
+
+// lacksSegments reports whether an escaped path is well formed, and has no part that
+// a browser or a server might read as one of names.
+func lacksSegments(path string, names ...string) bool {
+	decoded, err := url.PathUnescape(path)
+	if err != nil {
+		return false
+	}
+	for segment := range strings.FieldsFuncSeq(decoded, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if name, _, _ := strings.Cut(segment, ";"); slices.Contains(names, name) {
+			return false
+		}
+	}
+	return true
 }
 
 // AppendQuery adds a visitor's raw query to that of a destination.

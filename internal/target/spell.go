@@ -28,7 +28,7 @@ func spell(url string) (string, error) {
 	authority, _ := cutAuthority(afterSlashes)
 	if parsed.IsSpecialScheme() && (!slashes || authority == "" || hasBackslashInPath(url) ||
 		escape(authority) != authority || strings.Contains(authority[strings.LastIndexByte(authority, '@')+1:], "%")) {
-		return escape(parsed.Href(false)), nil
+		return escape(keepPlaceholders(parsed.Href(false), url)), nil
 	}
 	return escape(url), nil
 }

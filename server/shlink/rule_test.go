@@ -87,9 +87,7 @@ func TestRulesSurviveBeingShownAndSaved(t *testing.T) {
 		for _, device := range store.Devices() {
 			for _, place := range [][2]string{{"CH", "de-CH"}, {"CH", "fr"}, {"BR", "pt-BR"}, {"PT", "pt"}} {
 				visitor := store.Visitor{System: system, Device: device, Country: place[0]}
-				wantURL, _ := before.Destination(visitor, place[1])
-				gotURL, _ := after.Destination(visitor, place[1])
-				equal(t, fmt.Sprint(visitor, place), gotURL, wantURL)
+				equal(t, fmt.Sprint(visitor, place), destinationOf(after.RuleFor(visitor, place[1])), destinationOf(before.RuleFor(visitor, place[1])))
 			}
 		}
 	}
@@ -134,4 +132,11 @@ func TestRulesThatWeCannotFollowAreRefused(t *testing.T) {
 	b.refused(b.Key("reader", store.RoleRead), "POST "+rulesPath, rule(elsewhere, ios), 403, "forbidden")
 	b.refused(b.Key("other", store.RoleCreate), "GET "+rulesPath, "", 404, "short-url-not-found")
 	equal(t, "stored", b.storedRules(), parseRules(t, kept))
+}
+
+func destinationOf(rule *store.Rule) string {
+	if rule == nil {
+		return "the link's own"
+	}
+	return rule.URL
 }

@@ -53,6 +53,17 @@ func (f linkForm) UsesOptions() bool {
 	return f.Uses(without(settingNames(), "url")...) || f.Uses("redraw", "reuse")
 }
 
+// UTMInputs returns the inputs of the UTM builder.
+func (linkForm) UTMInputs() []field {
+	return []field{
+		{Name: "utm_source", Label: "Source", Placeholder: "newsletter"},
+		{Name: "utm_medium", Label: "Medium", Placeholder: "email"},
+		{Name: "utm_campaign", Label: "Campaign", Placeholder: "spring-sale"},
+		{Name: "utm_term", Label: "Term"},
+		{Name: "utm_content", Label: "Content"},
+	}
+}
+
 // localTime is the value of a datetime-local input.
 const localTime = "2006-01-02T15:04"
 

@@ -21,7 +21,7 @@ func readable(shortURL string) string {
 	return address
 }
 
-// brief shortens a text to more than one line shows.
+// brief cuts a long text, but leaves more than fits on a line, so that the style sheet decides where it ends.
 func brief(text string) string {
 	const longest = 200
 	text = strings.TrimPrefix(text, "https://")
@@ -85,7 +85,7 @@ func (c *call) moment(t *time.Time) moment {
 	return moment{t.In(c.zone)}
 }
 
-// Date leaves out the present year.
+// Date returns the day, with its year unless that is the present one.
 func (m moment) Date() string {
 	if m.Year() == time.Now().In(m.Location()).Year() {
 		return m.Format("Jan 2")
@@ -93,7 +93,7 @@ func (m moment) Date() string {
 	return m.Format("Jan 2, 2006")
 }
 
-// Full names the zone too.
+// Full returns the date, the time and the zone.
 func (m moment) Full() string { return m.Format("Jan 2, 2006, 15:04 MST") }
 
 // enumerate joins the first few items as a sentence would.

@@ -75,6 +75,8 @@ func New(srv *server.Server) *Pages {
 		p.mux.Handle(pattern, p.handler(answer))
 	}
 	p.mux.HandleFunc("GET /-/static/{name}", func(w http.ResponseWriter, r *http.Request) { p.sendAsset(w, r, r.PathValue("name")) })
+	p.mux.HandleFunc("GET /-/opensearch.xml", p.describeSearch)
+	p.mux.HandleFunc("GET /-/go", p.goToTyped)
 	p.mux.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, r *http.Request) { p.sendAsset(w, r, "icon-192.png") })
 	return p
 }

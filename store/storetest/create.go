@@ -27,6 +27,7 @@ func testCreate(s *site) {
 		Options: store.Options{
 			StartsAt: inHours(-1), ExpiresAt: inHours(1), MaxClicks: 9, PasswordHash: store.Locked, RedirectStatus: 307,
 			ForwardQuery: true, ForwardPath: true, Rules: []store.Rule{{OS: []string{"ios"}, URL: page}, {Country: []string{"DE"}, Deny: true}},
+			Extras: store.Extras{Split: []store.Split{{URL: page, Percent: 5}}, Card: &store.Card{Title: "Füchse"}, FallbackURL: page},
 		},
 	})
 	for _, code := range full.Codes() {

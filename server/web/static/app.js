@@ -119,12 +119,12 @@ function reloadAfterBack() {
   addEventListener("pageshow", (event) => event.persisted && sent && location.reload());
 }
 
-// A browser cannot point at a faulty field while that is folded away.
-function unfold({ target }) {
-  for (let fold = target.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+// A browser cannot point at a faulty field while that is collapsed.
+function expand({ target }) {
+  for (let part = target.closest("details"); part; part = part.parentElement.closest("details")) part.open = true;
 }
 
-document.addEventListener("invalid", unfold, true);
+document.addEventListener("invalid", expand, true);
 document.addEventListener("focusin", suggestTags);
 document.addEventListener("input", suggestTags);
 document.addEventListener("click", (event) => {
