@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"net/netip"
 	"time"
 )
 
@@ -13,6 +14,9 @@ type Settings struct {
 	Blocklist      string        `json:"blocklist,omitempty"`
 	DefaultTTL     time.Duration `json:"default_ttl,omitempty"`
 	KnowsCountries bool          `json:"knows_countries,omitempty"`
+
+	DeadAfter  time.Duration  `json:"dead_after,omitempty"` // DefaultDeadAfter if 0
+	FetchAllow []netip.Prefix `json:"fetch_allow,omitempty"`
 }
 
 func settings() Collection[Settings] { return Collection[Settings]{Name: "settings", Cached: true} }
