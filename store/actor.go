@@ -70,10 +70,9 @@ func (a Actor) Controls(l *Link) bool {
 // The empty Principal is nobody.
 type Principal string
 
-const (
-	localPrincipal     Principal = "local"
-	keyPrincipalPrefix           = "key:"
-)
+const localPrincipal Principal = "local"
+
+const keyPrincipalPrefix = "key:"
 
 func keyPrincipal(id uint64) Principal { return Principal(keyPrincipalPrefix + NumberKey(id)) }
 
