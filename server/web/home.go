@@ -23,6 +23,7 @@ type homeView struct {
 // A madeLink is all that the page shows of a new link. It travels encrypted in the page's
 // address, because a guest has no right to look the link up.
 type madeLink struct {
+	ID                     uint64
 	Domain, Code, ShortURL string
 	Destination            string // empty if the link hides it, since the address may be passed on
 	Reused                 bool
@@ -35,9 +36,24 @@ const madeLife = 24 * time.Hour
 // A madeView is a new link as the page shows it, with its QR codes.
 type madeView struct {
 	madeLink
+	State    store.State // as it is now; empty if that is not known
+	Repeated bool        // the form was sent again, and made nothing new
 	Page     string
 	Expires  moment
 	PNG, SVG template.URL
+}
+
+// Lapse says why the link no longer works, and is empty if there is no such reason.
+func (v madeView) Lapse() string {
+	switch v.State {
+	case store.UsedUp:
+		return "This link is used up"
+	case store.Expired:
+		return "This link has expired"
+	case store.Deleted:
+		return "This link has been deleted"
+	}
+	return ""
 }
 
 // home shows the form for a new link. The query can fill the form in, but never submits
@@ -77,14 +93,14 @@ func (c *call) create(values url.Values) (outcome, error) {
 		return outcome{}, err
 	}
 	made := madeLink{
-		Domain: link.Domain, Code: link.Code, ShortURL: link.ShortURL, Reused: !created,
+		ID: link.ID, Domain: link.Domain, Code: link.Code, ShortURL: link.ShortURL, Reused: !created,
 		ExpiresAt: link.ExpiresAt, ExpiresByDefault: !fields.ExpiresAt.HasValue(),
 	}
 	if !link.HasPassword && link.MaxClicks == nil {
 		made.Destination = brief(link.URL)
 	}
 	encrypted := envelope.Seal(c.sealingKey("made"), made, madeLife)
-	return outcome{Location: c.address("/-/new", url.Values{"made": {encrypted}})}, nil
+	return outcome{Location: c.address("/-/new", url.Values{"made": {encrypted}}), MadeLink: true}, nil
 }
 
 // made returns the new link that the address holds, or nil.
@@ -93,7 +109,9 @@ func (c *call) made() *madeView {
 	if !ok {
 		return nil
 	}
-	view := &madeView{madeLink: made, Expires: c.moment(made.ExpiresAt)}
+	view := &madeView{madeLink: made, Expires: c.moment(made.ExpiresAt), Repeated: c.query.Has(repeated)}
+	// If this fails, the page must still show the link.
+	view.State, _ = c.srv.StateOf(c.r.Context(), api.Ref{Domain: made.Domain, Code: made.Code, ID: made.ID})
 	view.Page = c.address("/-/link", c.naming(api.Link{Domain: made.Domain, Code: made.Code}))
 	if code, err := qr.New(made.ShortURL); err == nil {
 		png, _ := code.PNG() // The page does without an image that cannot be drawn.

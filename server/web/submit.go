@@ -27,7 +27,12 @@ type outcome struct {
 	Location string   `json:",omitempty"`
 	Session  string   `json:",omitempty"` // the session that it started
 	Key      *api.Key `json:",omitempty"` // the key that it made
+	// MadeLink makes a repetition say that it is one, since a new link may have been wanted.
+	MadeLink bool `json:",omitempty"`
 }
+
+// repeated is the parameter that marks a result as that of an earlier request.
+const repeated = "repeated"
 
 func newFormGuard(srv *server.Server, senders string) *once.Guard[outcome] {
 	return once.New(once.Options[outcome]{Keep: time.Minute, Timeout: time.Minute, Capacity: 2000, Receipts: srv.Receipts(senders)})
@@ -66,9 +71,15 @@ func (f formRoute) answer(c *call) error {
 // same values, it returns that first outcome instead.
 func (c *call) doOnce(guard *once.Guard[outcome], values url.Values, do func(*call, url.Values) (outcome, error)) (outcome, error) {
 	key := once.NewKey(values.Get(once.Field), c.r.URL.RequestURI(), values.Encode())
-	return guard.Do(c.r.Context(), key, func(ctx context.Context) (outcome, error) {
+	isRepetition := true
+	result, err := guard.Do(c.r.Context(), key, func(ctx context.Context) (outcome, error) {
+		isRepetition = false
 		detached := *c
 		detached.r = c.r.WithContext(ctx)
 		return do(&detached, values)
 	})
+	if isRepetition && result.MadeLink {
+		result.Location += "&" + repeated
+	}
+	return result, err
 }
