@@ -27,6 +27,7 @@ func TestImportedCodesGoOnWorking(t *testing.T) {
 	dub := func(key, more string) string {
 		return `{"key":"` + key + `","url":"` + e + `d","shortLink":"https://go.example/` + key + `","workspaceId":"w"` + more + `}`
 	}
+	engines := newEngines(t)
 	for name, c := range map[string]struct {
 		query, file     string
 		created, failed int64
@@ -65,8 +66,7 @@ func TestImportedCodesGoOnWorking(t *testing.T) {
 			"once," + e + ",,1,\nto-once,HERE/once,,,\nx,HERE/y,,,\ny,HERE/x,,,\nlost,HERE/nowhere,,,\n", 6, 4,
 			map[string]string{"/a": e + "?q#f", "/b": e, "/to-locked": "200", "/to-once": "404", "/x": "404", "/lost": "404"}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			s := start(t)
+		engines.run(t, name, func(t *testing.T, s *servertest.Server) {
 			file := strings.ReplaceAll(c.file, "HERE", s.URL)
 			counts := func(query string) []int64 {
 				report := importFile(t, s, query, file)
@@ -118,8 +118,9 @@ func TestImportKeepsAddressesBelowABasePath(t *testing.T) {
 	}
 }
 
-func TestTakenSpellingCostsNoLink(t *testing.T) {
-	s := start(t)
+func TestTakenSpellingCostsNoLink(t *testing.T) { onEachEngine(t, testTakenSpellingCostsNoLink) }
+
+func testTakenSpellingCostsNoLink(t *testing.T, s *servertest.Server) {
 	s.Add(`{"slug":"HR","url":"example.org"}`)
 	report := importFile(t, s, "", "/hr https://example.com;")
 	equal(t, []int64{1, 1}, []int64{report.Created, report.Warned})
@@ -127,8 +128,9 @@ func TestTakenSpellingCostsNoLink(t *testing.T) {
 	leadsTo(t, s.Visit("/HR"), 301, "https://example.org")
 }
 
-func TestLongChainIsResolved(t *testing.T) {
-	s := start(t)
+func TestLongChainIsResolved(t *testing.T) { onEachEngine(t, testLongChainIsResolved) }
+
+func testLongChainIsResolved(t *testing.T, s *servertest.Server) {
 	const length = 6000 // more than one step
 	file := []string{"code,url"}
 	for n := range length {
@@ -139,8 +141,9 @@ func TestLongChainIsResolved(t *testing.T) {
 	leadsTo(t, s.Visit("/c0"), 301, "https://example.org")
 }
 
-func TestRowsWithNoCodeAreKnownAgain(t *testing.T) {
-	s := start(t)
+func TestRowsWithNoCodeAreKnownAgain(t *testing.T) { onEachEngine(t, testRowsWithNoCodeAreKnownAgain) }
+
+func testRowsWithNoCodeAreKnownAgain(t *testing.T, s *servertest.Server) {
 	const file = "url,clicks\nhttps://example.com/a,5\nhttps://example.com/a,5\nhttps://example.com/a,7\nhttps://example.com/b,0\nhttps://example.com/mine,3\n"
 	mine := s.Add(`{"url":"https://example.com/mine"}`)
 	equal(t, 5, importFile(t, s, "?dry_run=1", file).Created)
@@ -163,7 +166,10 @@ func TestRowsWithNoCodeAreKnownAgain(t *testing.T) {
 
 // Earlier versions gave no origin, and made one link of rows with one URL.
 func TestRowsThatAnEarlierVersionImported(t *testing.T) {
-	s := start(t)
+	onEachEngine(t, testRowsThatAnEarlierVersionImported)
+}
+
+func testRowsThatAnEarlierVersionImported(t *testing.T, s *servertest.Server) {
 	old := &store.Link{URL: "https://example.com/a", Reusable: true, Imported: store.Clicks{People: 5}}
 	if _, err := s.Store.Create(t.Context(), s.Owner.Actor, []*store.Link{old}, false); err != nil {
 		t.Fatal(err)

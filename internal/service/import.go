@@ -61,7 +61,8 @@ func (s *Service) Import(ctx context.Context, who Caller, file io.Reader, o Impo
 	job := importJob{Service: s, who: who, target: s.store, origins: origins{}, progress: progress}
 	job.report = api.ImportReport{
 		Format: source.Format(), Program: source.Program(), DryRun: o.DryRun,
-		Problems: []api.RowProblem{}, Warnings: []api.RowProblem{}, Unused: source.Unused(),
+		Problems: []api.RowProblem{}, Unused: source.Unused(),
+		Warned: int64(len(source.Warnings())), Warnings: append([]api.RowProblem{}, source.Warnings()...),
 	}
 	if o.DryRun {
 		dryRun, err := s.store.StartDryRun(s.config.NewEngine)

@@ -16,16 +16,20 @@ import (
 
 // An importRow is a row on its way to becoming a link.
 type importRow struct {
-	line      int
-	link      store.Link
-	spellings []string // aliases that the row can do without
-	warnings  []string
-	created   bool
-	err       error
+	line       int
+	link       store.Link
+	spellings  []string // aliases that the row can do without
+	randomCode string   // if set, the row can do without its other codes
+	warnings   []string
+	created    bool
+	err        error
 }
 
 func (j *importJob) prepare(read *transfer.Row) importRow {
-	row := importRow{line: read.Line, link: j.linkOf(&read.Record), spellings: read.Spellings, warnings: read.Warnings, err: read.Err}
+	row := importRow{
+		line: read.Line, link: j.linkOf(&read.Record), spellings: read.Spellings, randomCode: read.RandomCode,
+		warnings: read.Warnings, err: read.Err,
+	}
 	if row.err != nil {
 		return row
 	}
@@ -114,6 +118,8 @@ func (r *importRow) accept(outcome store.Outcome, offered *store.Link) bool {
 		r.spellings = slices.DeleteFunc(r.spellings, func(spelling string) bool { return spelling == clash.Code })
 		r.warnings = append(r.warnings, fmt.Sprintf("the spelling %q, which led here too, is taken by another link", clash.Code))
 		return false
+	case clashes && r.randomCode != "":
+		return r.acceptClashOfNames(clash)
 	case clashes:
 		r.warnings, r.err = nil, conflict(&r.link, clash)
 	case outcome.Err != nil:
@@ -129,6 +135,29 @@ func (r *importRow) accept(outcome store.Outcome, offered *store.Link) bool {
 			offered.Code, offered.Imported.People, r.link.Imported.People)}
 	}
 	return true
+}
+
+// acceptClashOfNames is accept for a row that may give up its custom names.
+func (r *importRow) acceptClashOfNames(clash *store.Clash) bool {
+	codes := r.link.Codes()
+	if clash.Holder.Has(r.randomCode) {
+		// An earlier run may have given up some names.
+		held := r.link
+		held.Code, held.Aliases = r.randomCode, nil
+		r.warnings, r.err = nil, conflict(&held, clash)
+		for _, name := range slices.DeleteFunc(slices.Clone(codes), clash.Holder.Has) {
+			r.warnings = append(r.warnings, fmt.Sprintf("the row is there already as %q, without the custom name %q", clash.Holder.Code, name))
+		}
+		return true
+	}
+	free := slices.DeleteFunc(slices.Clone(codes), clash.Holder.Has)
+	if len(free) == len(codes) { // Another try would end the same way.
+		r.warnings, r.err = nil, conflict(&r.link, clash)
+		return true
+	}
+	r.link.Code, r.link.Aliases = free[0], free[1:]
+	r.warnings = append(r.warnings, fmt.Sprintf("the custom name %q is taken by another link, so the row comes in without it", clash.Code))
+	return false
 }
 
 // conflict is nil for a row that is there already, as after an earlier run.

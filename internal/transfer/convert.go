@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +26,8 @@ type draft struct {
 	deleted         bool         // whatever the state says
 	byDevice        []store.Rule // these come before the rules by country
 	lock            string       // the header of the cell that locks the link
+	closedBy        string       // the header and the cell that disable the link
+	randomCode      string
 	countLost       bool
 	matchesSubpaths bool
 	test            splitTest
@@ -45,7 +48,7 @@ func (s *Source) convert(e entry, d *draft) Row {
 	if d.Code == "" && len(d.Aliases) == 0 && s.hasCodes {
 		d.warn("the row has no code, and gets a new one")
 	}
-	return Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), Warnings: d.warnings}
+	return Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), RandomCode: d.randomCode, Warnings: d.warnings}
 }
 
 // read takes every cell even after a bad one, so that the report can name the row's code.
@@ -79,6 +82,9 @@ func (d *draft) read(cells []string) (failure error) {
 		if d.HasPassword && d.lock == "" {
 			d.lock = name
 		}
+		if d.deleted && d.closedBy == "" {
+			d.closedBy = fmt.Sprintf("%.40q is %.60q", name, cell)
+		}
 	}
 	if failure != nil {
 		return failure
@@ -96,7 +102,7 @@ func (d *draft) set(f field, cell string) error {
 	case fieldURL:
 		d.URL = cell
 	case fieldCode:
-		return d.setCode(cell)
+		return d.setCodes(cell)
 	case fieldShortURL:
 		d.ShortURL = cell
 	case fieldDomain:
@@ -142,6 +148,8 @@ func (d *draft) setValue(f field, cell string) (err error) {
 		}
 	case fieldRedirectStatus:
 		d.RedirectStatus, err = parseStatus(cell)
+	case fieldPermanent:
+		return d.setPermanent(cell)
 	case fieldForwardQuery:
 		d.ForwardQuery, err = parseBool(cell)
 	case fieldDropQuery:
@@ -154,7 +162,9 @@ func (d *draft) setValue(f field, cell string) (err error) {
 	case fieldDeleted:
 		d.setDeleted(cell)
 	case fieldEnabled:
-		on, err = parseBool(cell)
+		if on, err = parseBool(cell); err != nil {
+			return columnFault{"is neither true nor false", "to leave the column out"}
+		}
 		d.deleted = d.deleted || !on
 	case fieldState:
 		return d.setState(cell)
@@ -162,6 +172,20 @@ func (d *draft) setValue(f field, cell string) (err error) {
 		return d.setRouting(f, cell)
 	}
 	return err
+}
+
+// setPermanent gives the statuses that Vercel and Next.js do, unless the row names one.
+func (d *draft) setPermanent(cell string) error {
+	permanent, err := parseBool(cell)
+	if err != nil {
+		return columnFault{"is neither true nor false", "to leave the column out"}
+	}
+	status := http.StatusTemporaryRedirect
+	if permanent {
+		status = http.StatusPermanentRedirect
+	}
+	d.RedirectStatus = cmp.Or(d.RedirectStatus, &status)
+	return nil
 }
 
 // earlier returns the earlier of a moment and the one in a cell, if any.
@@ -182,9 +206,6 @@ func (d *draft) setDeleted(cell string) {
 	date, notDate := parseDate(cell, d.order)
 	if notBool != nil && notDate == nil && date.IsZero() { // MySQL writes "never" as 0000-00-00.
 		return
-	}
-	if notBool != nil && notDate != nil {
-		d.warn("%.60q is taken to mean that the link is disabled, so it comes in deleted", cell)
 	}
 	d.deleted = true
 }
@@ -227,6 +248,9 @@ func (d *draft) finish() error {
 	if d.URL == "" && (!d.own || d.State != store.Deleted) { // a purged link keeps only its codes
 		return store.Invalid("url", "the row has no destination")
 	}
+	if !d.own && isRelative(d.URL) {
+		return store.Invalid("url", "the destination %.60q is relative to the old site; write its whole URL", d.URL)
+	}
 	d.ForwardPath = d.ForwardPath || d.program.forwardsPath && !d.Template
 	if d.ForwardPath && !d.own && !d.canForwardPath() {
 		d.ForwardPath = false
@@ -262,6 +286,10 @@ func (d *draft) keepClosed() {
 	usedUp := d.MaxClicks != nil && d.Clicks >= *d.MaxClicks
 	if d.State == store.Scheduled && d.StartsAt == nil || d.State == store.UsedUp && !usedUp ||
 		d.State == store.Expired && d.ExpiresAt == nil && !usedUp {
+		d.closedBy = fmt.Sprintf("its state is %q", d.State)
 		d.State = store.Deleted // nothing else in the row would hold it shut
+	}
+	if d.State == store.Deleted {
+		d.warn("the link comes in deleted, because %s; restore it to make it work", d.closedBy)
 	}
 }

@@ -29,6 +29,7 @@ const (
 	fieldHasPassword     field = "has_password"
 	fieldPasswordHash    field = "password_hash"
 	fieldRedirectStatus  field = "redirect_status"
+	fieldPermanent       field = "permanent"
 	fieldForwardQuery    field = "forward_query"
 	fieldDropQuery       field = "drop_query"
 	fieldForwardPath     field = "forward_path"
@@ -94,6 +95,7 @@ func meanings() []meaning {
 		{fieldHasPassword, true, "haspassword password passwordprotected ispasswordprotected protected locked passcode"},
 		{fieldPasswordHash, false, "passwordhash"},
 		{fieldRedirectStatus, false, "redirectstatus redirecttype statuscode"},
+		{fieldPermanent, false, "permanent ispermanent"},
 		{fieldForwardQuery, false, "forwardquery forwardparameters redirectwithquery preservequerystring"},
 		{fieldDropQuery, false, "dropquery skipqs"},
 		{fieldForwardPath, false, "forwardpath preservepathsuffix"},
@@ -106,8 +108,8 @@ func meanings() []meaning {
 			"visitssummarytotal hits engagements totalengagements"},
 		{fieldBotClicks, false, "botclicks visitssummarybots"},
 		{fieldState, true, "state status"},
-		{fieldDeleted, true, "deleted isdeleted deletedat banned isbanned disabled isdisabled disabledat blocked"},
-		{fieldEnabled, true, "enabled isenabled active isactive"},
+		{fieldDeleted, true, "deleted isdeleted deletedat banned isbanned disabled isdisabled disabledat blocked draft isdraft paused private"},
+		{fieldEnabled, true, "enabled isenabled active isactive published ispublished public"},
 		{fieldSubpaths, false, "subpathmatching"},
 		{fieldSplitVariants, false, "spliturlv2 testvariants"},
 		{fieldSplitURL, false, "spliturl"},

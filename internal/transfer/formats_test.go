@@ -117,7 +117,7 @@ func TestUnusedColumnsAreNamed(t *testing.T) {
 		"code,url,colour,blank,title,notes,ip,\na,http://a,red,,t,n,,x\nb,http://b,blue,,,,::1,\n": {
 			{Name: "colour", Rows: 2}, {Name: "notes", Rows: 1}, {Name: "column 8", Rows: 1}, {Name: "ip", Rows: 1}},
 		`{"links":[{"code":"a","url":"http://a","user":{"id":7,"x":null},"archived":false,"webhooks":[]}],"next":"p2"}`: {
-			{Name: "user.id", Rows: 1}, {Name: "next", Rows: 1}},
+			{Name: "user.id", Rows: 1}, {Name: "archived", Rows: 1}, {Name: "next", Rows: 1}},
 	} {
 		s, err := open(text, Options{})
 		if err != nil {

@@ -97,6 +97,7 @@ func hasAll(names []string, wanted string) bool {
 // preferCustomName makes the code of the name that a person chose, and an alias of the random one.
 func preferCustomName(d *draft) error {
 	if len(d.Aliases) > 0 {
+		d.randomCode = d.Code
 		d.Code, d.Aliases[0] = d.Aliases[0], d.Code
 	}
 	return nil

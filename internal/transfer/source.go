@@ -40,8 +40,11 @@ type Row struct {
 	// Spellings are other ways to type the code, which the old program accepted.
 	// Unlike aliases they are not in the file, and may be given up.
 	Spellings []string
-	Warnings  []string // about what the record lacks of the row
-	Err       error
+	// RandomCode, if set, is the one code that the row cannot do without. Its
+	// others are custom names, which it gives up where they are taken.
+	RandomCode string
+	Warnings   []string // about what the record lacks of the row
+	Err        error
 }
 
 // An entry is a row as its format has it. The next entry may reuse cells.
@@ -66,6 +69,7 @@ type Source struct {
 	program  string
 	hasCodes bool // some row has a column for them
 	unused   unusedColumns
+	warnings []api.RowProblem
 }
 
 // Open recognises the format from the content, and reads the file through once,
@@ -105,6 +109,9 @@ func (s *Source) Program() string { return s.program }
 
 // Unused lists the columns that have values, and that no row takes.
 func (s *Source) Unused() []api.UnusedColumn { return s.unused.list }
+
+// Warnings lists what the file as a whole lacks.
+func (s *Source) Warnings() []api.RowProblem { return s.warnings }
 
 // Rows yields the rows from the start of the file. An error is the last thing
 // yielded.

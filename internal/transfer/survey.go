@@ -23,6 +23,7 @@ func (s *Source) survey(chosen choices) error {
 	err := s.scan(s.text(), func(e entry) error {
 		if e.aside {
 			s.unused.note(e)
+			s.notePaging(e)
 			return nil
 		}
 		hasRow = true
@@ -59,6 +60,29 @@ func (s *Source) survey(chosen choices) error {
 		s.order, err = dates.order()
 	}
 	return err
+}
+
+// notePaging keeps what the latest page says about further ones.
+func (s *Source) notePaging(e entry) {
+	name := e.header.names[0]
+	on, err := parseBool(e.cells[0])
+	if err != nil {
+		return
+	}
+	var more bool
+	switch normalize(name) {
+	case "listcomplete":
+		more = !on
+	case "hasmore":
+		more = on
+	default:
+		return
+	}
+	s.warnings = nil
+	if more {
+		reason := fmt.Sprintf("%.40q is %t, so there are more pages than the file holds; fetch the rest, and import them too", name, on)
+		s.warnings = []api.RowProblem{{Line: e.line, Reason: reason}}
+	}
 }
 
 func checkUnicode(line int, cells []string) error {
@@ -110,5 +134,5 @@ func (u *unusedColumns) place(name string) int {
 // isValue reports whether leaving a cell out loses anything.
 func isValue(cell string) bool {
 	cell = strings.TrimSpace(cell)
-	return cell != "" && cell != "[]" && cell != "{}" && !strings.EqualFold(cell, "false") && !isNull(cell)
+	return cell != "" && cell != "[]" && cell != "{}" && !isNull(cell)
 }
