@@ -79,7 +79,7 @@ func cutTypedURL(text string, f *api.Fields) (typed, rest string, err error) {
 			}
 			continue
 		}
-		const longestName = len("redirect_status=")
+		const longestName = 40 // No field has a longer name.
 		if name, _, ok := strings.Cut(text[i+1:min(i+1+longestName, len(text))], "="); ok && f.Knows(name) {
 			return "", "", store.Invalid("url", "&%s= may be part of the URL or a field of its own; "+
 				"send the URL with curl --data-urlencode, and any field with a --data of its own", name)
