@@ -75,6 +75,9 @@ type Link struct {
 	// Total starts at Imported and is kept apart from the record. Engine.List
 	// and Store.Get fill it in.
 	Total Clicks
+	// Check is kept apart from the record too, and is nil if there is none.
+	// Store.Get, Store.List and every change fill it in.
+	Check *Check
 }
 
 // Options are what makes a link more than a plain redirect. A new one goes in Extras.

@@ -31,6 +31,7 @@ type Link struct {
 	Clicks         int64        `json:"clicks"`
 	BotClicks      int64        `json:"bot_clicks"`
 	State          store.State  `json:"state"`
+	Check          Check        `json:"check,omitzero"` // An export leaves it out.
 	store.Extras
 
 	// These are for a Ref. Over HTTP the version travels as the ETag.
