@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 
@@ -33,21 +32,9 @@ func (h *Handler) postImport(w http.ResponseWriter, r *http.Request, who service
 		return err
 	}
 	long := NewLongTransfer(w, r)
-	defer long.Done()
-	var progress func(api.ImportReport)
-	if r.Header.Get("Accept") == api.ImportStream {
-		progress = func(report api.ImportReport) {
-			setType(w, api.ImportStream)
-			_ = json.NewEncoder(long).Encode(report) // If the client has left, the context ends.
-		}
-	}
-	report, err := h.Import(r.Context(), who, uploadReader{long}, o, progress)
-	if err != nil || progress == nil {
-		long.Done()
-		return reply(w, report, err)
-	}
-	progress(report)
-	return nil
+	return sendReports(w, r, long, func(progress func(api.ImportReport)) (api.ImportReport, error) {
+		return h.Import(r.Context(), who, uploadReader{long}, o, progress)
+	})
 }
 
 func importOptions(r *http.Request) (o service.ImportOptions, err error) {

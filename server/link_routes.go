@@ -28,12 +28,17 @@ func (h *Handler) conditionalRef(r *http.Request, who service.Caller, known ...s
 	if err != nil {
 		return ref, err
 	}
-	// The tag may be one of several, and a proxy that compresses may have added to it.
-	if !strings.Contains(condition, link.Version) {
-		return ref, store.Refuse(store.ErrStale, "the link %q does not have the ETag in If-Match: it has changed since; look at it again", link.Code)
-	}
 	ref.Version = link.Version
-	return ref, nil
+	return ref, checkETag(condition, &link)
+}
+
+// checkETag fails unless a link meets the condition of If-Match.
+func checkETag(condition string, link *api.Link) error {
+	// The tag may be one of several, and a proxy that compresses may have added to it.
+	if condition != "*" && !strings.Contains(condition, link.Version) {
+		return store.Refuse(store.ErrStale, "the link %q does not have the ETag in If-Match: it has changed since; look at it again", link.Code)
+	}
+	return nil
 }
 
 func setETag(w http.ResponseWriter, link *api.Link) { w.Header().Set("ETag", `"`+link.Version+`"`) }
@@ -77,6 +82,37 @@ func (h *Handler) patchLink(w http.ResponseWriter, r *http.Request, who service.
 	}
 	link, err := h.Update(r.Context(), who, ref, f)
 	return replyLink(w, link, err)
+}
+
+func (h *Handler) putLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {
+	if err := who.Need(store.RoleCreate); err != nil {
+		return err
+	}
+	f, err := readFields(w, r)
+	if err != nil {
+		return err
+	}
+	if _, err := parameters(r, "domain"); err != nil {
+		return err
+	}
+	condition := strings.Join(r.Header["If-Match"], ",")
+	link, created, err := h.Put(r.Context(), who, refOf(r), f, func(existing *api.Link) error {
+		switch {
+		case existing != nil && r.Header.Get("If-None-Match") == "*":
+			return store.Refuse(store.ErrStale, "a link has the code %q already, which If-None-Match rules out", r.PathValue("code"))
+		case condition == "":
+			return nil
+		case existing == nil:
+			return store.Refuse(store.ErrStale, "no link has the code %.220q, which If-Match requires", r.PathValue("code"))
+		}
+		return checkETag(condition, existing)
+	})
+	if err != nil || !created {
+		return replyLink(w, link, err)
+	}
+	setETag(w, &link)
+	sendJSON(w, http.StatusCreated, "application/json", &link)
+	return nil
 }
 
 func (h *Handler) deleteLink(w http.ResponseWriter, r *http.Request, who service.Caller) error {

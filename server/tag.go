@@ -35,7 +35,7 @@ func (h *Handler) deleteTag(w http.ResponseWriter, r *http.Request, who service.
 
 func (h *Handler) renameTag(w http.ResponseWriter, r *http.Request, who service.Caller, to string) error {
 	long := NewLongTransfer(w, r)
-	links, err := h.RenameTag(r.Context(), who, r.PathValue("name"), to)
+	change, err := h.RenameTag(r.Context(), who, r.PathValue("name"), to)
 	long.Done()
-	return reply(w, map[string]int64{"links": links}, err)
+	return reply(w, change, err)
 }

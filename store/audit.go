@@ -19,7 +19,7 @@ func (s *Store) Audit(ctx context.Context, mark AuditMark, limit int) ([]Change,
 	if err != nil {
 		return nil, nil, err
 	}
-	nextChange, stop := iter.Pull2(s.changesBefore(ctx, 0, mark.Change))
+	nextChange, stop := iter.Pull2(s.auditedChanges(ctx, mark.Change))
 	defer stop()
 	change, err, hasChange := nextChange()
 	var page []Change

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -42,38 +41,33 @@ func (s *Service) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
 	return tags, nil
 }
 
-// RenameTag renames a tag on all the links that the caller controls, and returns
-// how many of those are not deleted. An empty new name removes the tag.
-func (s *Service) RenameTag(ctx context.Context, who Caller, from, to string) (links int64, err error) {
-	if err := cmp.Or(who.Need(store.RoleCreate), store.ValidateTag(from)); err != nil {
-		return 0, err
+// RenameTag renames a tag on all the links that the caller controls, as one bulk
+// change. An empty new name removes the tag.
+func (s *Service) RenameTag(ctx context.Context, who Caller, from, to string) (change api.TagChange, err error) {
+	request := api.BulkRequest{RenameTag: &api.FromTo{From: from, To: to}}
+	op, err := renameTagOperation(*request.RenameTag)
+	if err := cmp.Or(who.Need(store.RoleCreate), err); err != nil {
+		return change, err
 	}
-	q, err := s.query(who, api.LinkQuery{Tags: []string{from}, State: string(store.AnyState)})
-	if err == nil && to != "" {
-		err = store.ValidateTag(to)
-	}
-	if err != nil {
-		return 0, err
+	op.concerns = func(l *store.Link) bool {
+		if !l.Deleted {
+			change.Links++
+		}
+		return true
 	}
 	// A caller who leaves must not leave the tag half renamed.
-	edits, ctx := errgroup.WithContext(context.WithoutCancel(ctx))
-	edits.SetLimit(64) // Edits that run together share a commit.
-	found := false
-	for l, err := range s.store.All(ctx, q) {
-		if err != nil {
-			return links, cmp.Or(edits.Wait(), err)
-		}
-		found = true
-		if !l.Deleted {
-			links++
-		}
-		edits.Go(func() error {
-			_, err := s.store.RenameTag(ctx, who.Actor, l.ID, from, to)
-			return err
-		})
+	report, err := s.runOperation(context.WithoutCancel(ctx), who, op, request, nil)
+	change.ID = report.ID
+	switch {
+	case err != nil:
+		return change, err
+	case report.Error != "":
+		return change, api.Problemf(http.StatusServiceUnavailable, "the tag is changed on only some links, so try again: %s", report.Error)
+	case report.Failed > 0:
+		first := report.Problems[0]
+		return change, store.Refuse(store.ErrConflict, "the tag stays on %d links, such as %q: %s", report.Failed, first.Code, first.Reason)
+	case report.Changed+report.Unchanged == 0:
+		return change, store.Refuse(store.ErrNotFound, "no link has the tag %q", from)
 	}
-	if err := edits.Wait(); err != nil || found {
-		return links, err
-	}
-	return 0, store.Refuse(store.ErrNotFound, "no link has the tag %q", from)
+	return change, nil
 }
