@@ -57,7 +57,7 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.settle(cmd.Root().PersistentFlags()) },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.chooseData(cmd.Root().PersistentFlags()) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.db, "db", "shorten.db", "the data `file`, or a postgres:// address")
@@ -92,8 +92,8 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 	return root
 }
 
-// settle decides between a file and a remote server. A flag beats the environment.
-func (a *app) settle(flags *pflag.FlagSet) error {
+// chooseData decides between a file and a remote server. A flag beats the environment.
+func (a *app) chooseData(flags *pflag.FlagSet) error {
 	dbFlag, serverFlag, keyFlag := flags.Changed("db"), flags.Changed("server"), flags.Changed("key")
 	if dbFlag && serverFlag {
 		return errors.New("--db and --server contradict each other; give one")
