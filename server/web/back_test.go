@@ -23,6 +23,7 @@ func TestBack(t *testing.T) {
 					b.t = t
 					b.allowScripts(scripts)
 					testBack(t, b, name == "with the cache", scripts)
+					testBackToANewLink(t, b, name == "with the cache", scripts)
 				})
 			}
 		})
@@ -82,4 +83,28 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 	b.fill("#password", "sesame")
 	b.press("button")
 	equal(t, "destination after Back", b.eval("location.href"), elsewhere+"/page?a=1#part")
+}
+
+func testBackToANewLink(t *testing.T, b *tab, cached, scripts bool) {
+	s := start(t, servertest.Options{})
+	b.signIn(s)
+	shorten := func() string {
+		t.Helper()
+		b.fill("#url", "https://example.com/")
+		b.fill("#max_clicks", "1")
+		b.press(".paste button")
+		return b.eval(element("#short-url") + ".pathname")
+	}
+	b.open(s.URL + "/")
+	first := shorten()
+	equal(t, "the one visit", s.Do(http.MethodPost, first, "").Status, http.StatusSeeOther)
+	b.back()
+	second := shorten()
+	if cached && !scripts {
+		equal(t, "earlier result", []string{second, b.text("#made")}, []string{first, "This link is used up"})
+		b.press("#repeated a")
+		second = shorten()
+	}
+	equal(t, "heading", b.text("#made"), "Your link is ready")
+	equal(t, "a visit to the second link", s.Do(http.MethodPost, second, "").Status, http.StatusSeeOther)
 }

@@ -51,7 +51,7 @@ func (c *call) renderEdit(link api.Link, values url.Values, conflicts []conflict
 
 // Originals returns the hidden fields of an edit.
 func (f linkForm) Originals() []field {
-	hidden := []field{f.Field("link", "", "")}
+	hidden := []field{f.Field("link", "", ""), f.Field(hadPassword, "", "")}
 	for _, name := range f.fields {
 		hidden = append(hidden, f.Field(was+name, "", ""))
 	}

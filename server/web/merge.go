@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 // was starts the name of the hidden field that holds what an input first showed.
 const was = "was."
 
+// hadPassword is the hidden field that says whether the link had a password, which no input shows.
+const hadPassword = was + "has_password"
+
 var errConflict = store.Refuse(store.ErrConflict,
 	"nothing was saved, because the link has changed since this form was opened. Save again to replace what it has now")
 
@@ -25,6 +29,7 @@ func startFrom(values url.Values, link api.Link, zone *time.Location) {
 	for name, shown := range inputsOf(link, zone) {
 		values[was+name] = shown
 	}
+	values.Set(hadPassword, strconv.FormatBool(link.HasPassword))
 }
 
 // A merge compares three states of each field: what the form first showed, what
@@ -60,6 +65,11 @@ func (m merge) touched(name string) bool {
 // changedElsewhere reports whether another change has left a field unlike the form's.
 func (m merge) changedElsewhere(name string) bool {
 	return m.stale && m.now.Get(name) != m.typed.Get(was+name) && m.now.Get(name) != m.typed.Get(name)
+}
+
+// keepsOtherPassword reports whether another change has set or removed the password, and the form leaves it so.
+func (m merge) keepsOtherPassword() bool {
+	return m.stale && !m.touched("password") && m.link.HasPassword != (m.typed.Get(hadPassword) == "true")
 }
 
 func (m merge) inConflict(name string) bool {
@@ -164,7 +174,7 @@ func (m merge) notice(saved api.Link) notice {
 	}
 	var kept []string
 	for _, name := range settingNames() {
-		if m.changedElsewhere(name) {
+		if m.changedElsewhere(name) || name == "password" && m.keepsOtherPassword() {
 			kept = append(kept, fieldLabel(name))
 		}
 	}

@@ -119,6 +119,12 @@ function reloadAfterBack() {
   addEventListener("pageshow", (event) => event.persisted && sent && location.reload());
 }
 
+// Whoever comes back to the form for a new link wants another one, and not the first result again.
+function renewToken({ persisted }) {
+  const token = $("#create [name=once]");
+  if (persisted && token) token.value = crypto.getRandomValues(new BigUint64Array(3)).join("-");
+}
+
 // A browser cannot point at a faulty field while that is collapsed.
 function expand({ target }) {
   for (let part = target.closest("details"); part; part = part.parentElement.closest("details")) part.open = true;
@@ -138,6 +144,7 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("change", countTicked);
 addEventListener("pageshow", () => countTicked());
+addEventListener("pageshow", renewToken);
 tidyAddress();
 reloadAfterBack();
 useZone();
