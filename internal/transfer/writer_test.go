@@ -136,7 +136,7 @@ func TestExportsReadBack(t *testing.T) {
 func TestCSVIsForExcel(t *testing.T) {
 	header := "\uFEFF"
 	for field := range reflect.TypeFor[api.Link]().Fields() {
-		if name := field.Tag.Get("json"); name != "-" && !field.Anonymous {
+		if name := field.Tag.Get("json"); name != "-" && field.Name != "Check" && !field.Anonymous {
 			header += name + ","
 		}
 	}
