@@ -20,11 +20,14 @@ const (
 	ActionBulk      Action = "bulk" // stands in the audit list for the changes of a Bulk
 	ActionAddKey    Action = "add_key"
 	ActionRevokeKey Action = "revoke_key"
+
+	ActionAddHook    Action = "add_hook"
+	ActionRemoveHook Action = "remove_hook"
 )
 
 // Revokes reports whether the action ends somebody's access. A restore keeps such
 // changes in the audit list, as it keeps their effect.
-func (a Action) Revokes() bool { return a == ActionRevokeKey }
+func (a Action) Revokes() bool { return a == ActionRevokeKey || a == ActionRemoveHook }
 
 // A Change says who did what, and when.
 type Change struct {

@@ -14,7 +14,13 @@ type RecordCache struct {
 	mu    sync.RWMutex
 	byKey map[string]Record
 	keys  []string // sorted
+
+	version atomic.Uint64
 }
+
+// Version changes whenever the records do. It takes no lock, so a hot path can keep
+// what it has derived from the records until then. Read it before the records.
+func (c *RecordCache) Version() uint64 { return c.version.Load() }
 
 // Apply makes writes show, all at once and in order.
 func (c *RecordCache) Apply(writes []Record) {
@@ -32,6 +38,7 @@ func (c *RecordCache) Replace(records []Record) {
 }
 
 func (c *RecordCache) apply(writes []Record) {
+	c.version.Add(1)
 	if c.byKey == nil {
 		c.byKey = make(map[string]Record, len(writes))
 	}
