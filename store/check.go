@@ -75,7 +75,23 @@ func (l *Link) Checkable() bool {
 	return !l.Deleted && l.PasswordHash == "" && l.MaxClicks == 0 && !l.Template
 }
 
-// SameTarget reports whether a check of one version of a link holds for another.
-func (l *Link) SameTarget(other *Link) bool {
-	return l.ID == other.ID && l.URL == other.URL && l.ForwardPath == other.ForwardPath && l.Checkable() == other.Checkable()
+// A CheckTarget is all that a check depends on. A result holds while it stays the same.
+type CheckTarget struct {
+	Link uint64
+	URL  string
+	Base bool // visitors may add a path to the URL
+}
+
+// CheckTarget returns what a check of the link is about, which is zero unless it is Checkable.
+func (l *Link) CheckTarget() CheckTarget {
+	if !l.Checkable() {
+		return CheckTarget{}
+	}
+	return CheckTarget{Link: l.ID, URL: l.URL, Base: l.ForwardPath}
+}
+
+// A Finding is the result of one check. Its state is never dead, which takes several.
+type Finding struct {
+	CheckTarget
+	Check Check
 }

@@ -41,6 +41,9 @@ type Query struct {
 	After   *Position // where the previous page ended
 	Limit   int
 	Bytes   int // if set, a page also ends with the link that takes it to this Size
+
+	Within *IDSet       // nil for all links
+	titles *titleSearch // more words to search for, which a page's title may supply
 }
 
 // A Position is a link's place in an order: by Number from high to low, then by
@@ -107,6 +110,8 @@ func (q *Query) Matches(l *Link) bool {
 	switch {
 	case q.Owner != nil && l.Owner != *q.Owner,
 		q.Except != 0 && l.ID == q.Except,
+		!q.Within.Has(l.ID),
+		q.titles != nil && !q.titles.completes(l),
 		q.Tagged && len(l.Tags) == 0,
 		q.State == "" && l.Deleted,
 		q.State != "" && q.State != AnyState && l.State(q.Now) != q.State,

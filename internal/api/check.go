@@ -1,7 +1,10 @@
 package api
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 
 	"shorten/store"
@@ -68,3 +71,27 @@ type CheckedLink struct {
 	URL      string `json:"url"`
 	Check    Check  `json:"check"`
 }
+
+// Summary returns the report's counts as sentences.
+func (r CheckReport) Summary() string {
+	var counts []string
+	for _, state := range store.CheckStates() {
+		if n := r.States[state]; n > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", n, state))
+		}
+	}
+	text := "No link was checked."
+	if r.Checked > 0 {
+		text = fmt.Sprintf("Checked %d: %s.", r.Checked, strings.Join(counts, ", "))
+	}
+	if r.Skipped > 0 {
+		text += fmt.Sprintf(" Skipped %d that may not be requested, such as locked, limited or expired links.", r.Skipped)
+	}
+	if r.Postponed > 0 {
+		text += fmt.Sprintf(" Postponed %d whose site has asked for a pause.", r.Postponed)
+	}
+	return text
+}
+
+// ShownTitle returns the link's own title, or else that of its page.
+func (l Link) ShownTitle() string { return cmp.Or(l.Title, l.Check.Title) }

@@ -27,6 +27,7 @@ func (s *Service) Records(ctx context.Context, who Caller, format string, clicks
 				return
 			}
 			record := api.Record{Link: s.show(l), PasswordHash: l.PasswordHash}
+			record.Check = api.Check{} // A result is no part of its link, and the next check makes a new one.
 			if !clicks {
 				keepOnlyEdits(&record)
 			}

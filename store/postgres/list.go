@@ -119,6 +119,11 @@ func coarseFilter(q *store.Query) *filter {
 	if q.Owner != nil {
 		f.and("owner = ?", int64(*q.Owner))
 	}
+	if within := q.Within; within != nil && within.Inverted {
+		f.and("NOT EXISTS (SELECT FROM unnest(?::int8[]) AS excluded (link) WHERE link = id)", within.IDs)
+	} else if within != nil {
+		f.and("id IN (SELECT unnest(?::int8[]))", within.IDs)
+	}
 	if q.Tagged {
 		f.and("tags IS NOT NULL")
 	}
