@@ -6,28 +6,16 @@ import (
 	"strings"
 )
 
-// A Role is what an Actor may do.
-type Role string
-
-// The roles. A key has one of the first three.
-const (
-	RoleAdmin  Role = "admin"  // everything
-	RoleCreate Role = "create" // creates links, and sees and changes its own
-	RoleRead   Role = "read"   // sees every link
-	RoleGuest  Role = "guest"  // creates links, and nothing more
-)
-
-// KeyRoles lists the roles that a key may have.
-func KeyRoles() []Role { return []Role{RoleAdmin, RoleCreate, RoleRead} }
-
 // An Actor is whoever asks for something. It comes from LocalAdmin, LocalGuest or
-// Stranger, or from a key or a session. The zero Actor may do nothing: every
+// Stranger, or from a user, a key or a session. The zero Actor may do nothing: every
 // operation of a Store that takes an Actor refuses one that fails Check.
 type Actor struct {
-	Name  string // as histories show it
-	Role  Role
-	Owner Owner  // of the links that it creates
-	Key   uint64 // the ID of its key, if it has one
+	Name    string // as histories show it: the user's, or else the key's
+	Role    Role
+	Owner   Owner  // of the links that it creates
+	Key     uint64 // the ID of its key, if it has one
+	User    uint64 // the ID of its user, if it has one
+	Limited bool   // whether it is a user's key with a role of its own
 }
 
 // The names of the actors that have no key.
@@ -51,19 +39,29 @@ var ErrNoActor = errors.New("nobody is named as acting")
 // Check fails with ErrNoActor unless the actor has a name and a role. Admins is the
 // zero Owner, so it also refuses a role with links of its own that lacks an Owner.
 func (a Actor) Check() error {
-	if a.Name == "" || a.Role == "" || a.Role == RoleCreate && a.Owner == Admins {
+	if a.Name == "" || a.Role == "" || a.Role.needsOwner() && a.Owner == Admins {
 		return ErrNoActor
 	}
 	return nil
 }
 
+// needsOwner reports whether the links that the role creates cannot be the admins'.
+func (r Role) needsOwner() bool { return r.May(ChangeOwnLinks) && !r.May(Administer) }
+
 // Sees reports whether the actor may learn about a link.
-func (a Actor) Sees(l *Link) bool { return a.Role == RoleRead || a.Controls(l) }
+func (a Actor) Sees(l *Link) bool { return a.Role.May(SeeAllLinks) || a.Controls(l) }
 
 // Controls reports whether the actor may change a link.
-func (a Actor) Controls(l *Link) bool {
-	return a.Role == RoleAdmin || a.Role == RoleCreate && a.Owner != Admins && a.Owner == l.Owner
+func (a Actor) Controls(l *Link) bool { return a.ControlsLinksOf(l.Owner) }
+
+// ControlsLinksOf reports whether the actor may change an owner's links.
+func (a Actor) ControlsLinksOf(owner Owner) bool {
+	return a.Role.May(ChangeAllLinks) || a.Role.May(ChangeOwnLinks) && a.Owner != Admins && a.Owner == owner
 }
+
+// HoldsAccount reports whether the actor may manage its user's keys, sessions and
+// passkeys. A Limited key may not, or it could make itself a wider one.
+func (a Actor) HoldsAccount() bool { return a.User != 0 && !a.Limited }
 
 // A Principal is the lasting identity behind an Actor, which a session stores: a
 // kind, and for most kinds a colon and an ID. Its rights are looked up at each use.
@@ -72,28 +70,42 @@ type Principal string
 
 const localPrincipal Principal = "local"
 
-const keyPrincipalPrefix = "key:"
+const (
+	keyPrincipalPrefix  = "key:"
+	userPrincipalPrefix = "user:"
+)
 
-func keyPrincipal(id uint64) Principal { return Principal(keyPrincipalPrefix + NumberKey(id)) }
+func keyPrincipal(user, id uint64) Principal {
+	return Principal(keyPrincipalPrefix + keyEntry(user, id))
+}
+
+// UserPrincipal returns the Principal of the user with an ID.
+func UserPrincipal(id uint64) Principal { return Principal(userPrincipalPrefix + NumberKey(id)) }
 
 // Principal returns who the actor is, or fails with ErrNoActor if it cannot sign in.
+// A user's key is a Principal of its own, whose sessions end with it.
 func (a Actor) Principal() (Principal, error) {
 	switch {
 	case a.Key != 0:
-		return keyPrincipal(a.Key), a.Check()
+		return keyPrincipal(a.User, a.Key), a.Check()
+	case a.User != 0:
+		return UserPrincipal(a.User), a.Check()
 	case a == LocalAdmin():
 		return localPrincipal, nil
 	}
 	return "", ErrNoActor
 }
 
-// actorOf returns a principal with the rights that it has now, or ErrNotFound.
-func (s *Store) actorOf(ctx context.Context, p Principal) (Actor, error) {
+// ActorOf returns a principal with the rights that it has now, or ErrNotFound.
+func (s *Store) ActorOf(ctx context.Context, p Principal) (Actor, error) {
 	if p == localPrincipal {
 		return LocalAdmin(), nil
 	}
-	if id, isKey := strings.CutPrefix(string(p), keyPrincipalPrefix); isKey {
-		return s.useKey(ctx, id)
+	if entry, isKey := strings.CutPrefix(string(p), keyPrincipalPrefix); isKey {
+		return s.useKey(ctx, entry)
+	}
+	if entry, isUser := strings.CutPrefix(string(p), userPrincipalPrefix); isUser {
+		return s.currentActor(ctx, entry)
 	}
 	return Actor{}, ErrNotFound
 }

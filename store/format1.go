@@ -45,7 +45,7 @@ func ConvertDocuments(documents map[string][]byte) ([]Record, error) {
 	for _, old := range oldLogins {
 		holder := localPrincipal
 		if old.Key != 0 {
-			holder = keyPrincipal(old.Key)
+			holder = keyPrincipal(0, old.Key)
 		}
 		login{Hash: old.Hash, Ticket: old.Ticket, Holder: holder, Expires: old.Expires}.put(w)
 	}

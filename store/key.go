@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -8,16 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 )
 
-// The limits of keys.
-const (
-	MaxKeys    = 1000
-	MaxKeyName = 64
-)
+// MaxKeys limits the keys that act as no user.
+const MaxKeys = 1000
 
 // A Key is an API key, without its secret.
 type Key struct {
@@ -44,6 +40,23 @@ func signingSecrets() Collection[string] {
 	return Collection[string]{Name: "signing-secrets", Cached: true, Revocable: true}
 }
 
+// keyPrefix starts the entries in keys of a user's keys or, for the user 0, of those
+// that act as nobody. The latter are bare numbers, which start with a zero.
+func keyPrefix(user uint64) string {
+	if user == 0 {
+		return "0"
+	}
+	return "user-" + NumberKey(user) + "/"
+}
+
+// keyEntry returns where keys holds a key.
+func keyEntry(user, id uint64) string {
+	if user == 0 {
+		return NumberKey(id)
+	}
+	return keyPrefix(user) + NumberKey(id)
+}
+
 // keyCounter is the counter that gives keys their IDs.
 const keyCounter = "keys"
 
@@ -62,8 +75,8 @@ func (k *Key) delete(w RecordWriter) {
 
 func (k *Key) actor() Actor {
 	a := Actor{Name: k.Name, Role: k.Role, Key: k.ID}
-	if k.Role == RoleCreate {
-		a.Owner = Strangers + Owner(k.ID)
+	if k.Role.needsOwner() {
+		a.Owner = keyOwner(k.ID)
 	}
 	return a
 }
@@ -112,7 +125,7 @@ func (s *Store) AddSigningKey(ctx context.Context, who Actor, name string, role 
 
 func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, error) {
 	name := key.Name
-	if err := validateKey(name, key.Role); err != nil {
+	if err := cmp.Or(validateName("a key", name), key.Role.Validate()); err != nil {
 		return Key{}, "", err
 	}
 	secret := newSecret()
@@ -144,21 +157,6 @@ func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, er
 	return key, secret, nil
 }
 
-func validateKey(name string, role Role) error {
-	odd := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.@ ", r)
-	}
-	switch {
-	case strings.Trim(name, ". ") == "" || name != strings.TrimSpace(name) || strings.ContainsFunc(name, odd):
-		return Invalid("name", "a key needs a name of letters, digits, inner spaces and - _ . @")
-	case name == LocalName || name == StrangerName:
-		return Invalid("name", "histories use the name %q for callers with no key; choose another", name)
-	case !slices.Contains(KeyRoles(), role):
-		return Invalid("role", "the role must be admin, create or read, not %.40q", role)
-	}
-	return validateText("name", "the name", name, MaxKeyName)
-}
-
 // RevokeKey ends a key, and the sign-ins that were made with it.
 func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
 	return s.RevokeKeyWithID(ctx, who, name, 0)
@@ -182,7 +180,7 @@ func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id 
 		}
 		key.delete(tx)
 		tx.Audit(who, ActionRevokeKey, name)
-		return endLogins(ctx, tx, keyPrincipal(key.ID).loginPrefix())
+		return endLogins(ctx, tx, keyPrincipal(0, key.ID).loginPrefix())
 	})
 }
 

@@ -97,6 +97,9 @@ func (s *Store) issueLogin(ctx context.Context, who Actor, l login, life time.Du
 	if l.Holder, err = who.Principal(); err != nil {
 		return "", err
 	}
+	if !who.Role.UsesPages() {
+		return "", Invalid("key", "%s has the role %s, which has no pages to sign in to", who.Name, who.Role)
+	}
 	err = s.Update(ctx, func(tx *Tx) (err error) {
 		secret, err = addLogin(ctx, tx, l, life)
 		return err
@@ -116,6 +119,12 @@ func (s *Store) StartSession(ctx context.Context, who Actor) (string, error) {
 		return "", Invalid("key", "signing in needs a key or a sign-in link")
 	}
 	return s.issueLogin(ctx, who, login{}, SessionLife)
+}
+
+// StartSessionFor returns the secret of a new session of a given life. The caller
+// has made sure by other means, such as a passkey, that the browser is the actor's.
+func (s *Store) StartSessionFor(ctx context.Context, who Actor, life time.Duration) (string, error) {
+	return s.issueLogin(ctx, who, login{}, life)
 }
 
 // RedeemTicket trades a ticket for a session, or fails with ErrNotFound.
@@ -147,7 +156,7 @@ func (s *Store) Session(ctx context.Context, session string) (Actor, error) {
 	if l.Ticket || l.expired() {
 		return Actor{}, ErrNotFound
 	}
-	return s.actorOf(ctx, l.Holder)
+	return s.ActorOf(ctx, l.Holder)
 }
 
 // EndSessions ends the actor's sessions and tickets, and for an admin everybody's.

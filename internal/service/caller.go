@@ -18,19 +18,23 @@ type Caller struct {
 func (c Caller) IsStranger() bool { return c.Owner == store.Strangers }
 
 // MayCreate reports whether the caller may create links.
-func (c Caller) MayCreate() bool { return c.Role != "" && c.Role != store.RoleRead }
+func (c Caller) MayCreate() bool { return c.Role.May(store.CreateLinks) }
 
 // NeedAdmin fails unless the caller is an admin.
 func (c Caller) NeedAdmin() error { return c.Need(store.RoleAdmin) }
 
-// Need fails unless the caller has one of the roles, or is an admin.
+// Need fails unless the caller may do all that one of the roles may.
 func (c Caller) Need(role store.Role, others ...store.Role) error {
 	switch {
-	case c.Role == store.RoleAdmin || c.Role == role || slices.Contains(others, c.Role):
+	case c.Role.Covers(role) || slices.ContainsFunc(others, c.Role.Covers):
 		return nil
 	case c.Role == "" || c.Role == store.RoleGuest:
 		return api.Problemf(http.StatusUnauthorized,
 			"this needs a key: run `shorten key add NAME` on the server, and send the header Authorization: Bearer KEY")
+	case c.Role == store.RoleNone:
+		return api.Problemf(http.StatusForbidden, "the role of %s no longer allows what this key was made for; make a new key", c.Name)
+	case c.User != 0:
+		return api.Problemf(http.StatusForbidden, "%s, with the role %s, may not do this", c.Name, c.Role)
 	}
 	return api.Problemf(http.StatusForbidden, "a key with the role %s may not do this", c.Role)
 }

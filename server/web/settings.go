@@ -22,6 +22,7 @@ type settingsView struct {
 	HasBackup   bool
 	Version     string
 	Domains     store.Domains
+	Pages       []settingsPage
 }
 
 type keyRow struct {
@@ -52,6 +53,7 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 	view := settingsView{
 		form:      c.form(values, problem, "name", "role", "yourls"),
 		NewKey:    made,
+		Pages:     settingsPages(c.who.Role),
 		Domains:   c.srv.Config().Domains,
 		HasBackup: c.srv.CanBackUp(),
 		Version:   c.srv.Config().Version,
