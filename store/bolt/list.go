@@ -97,7 +97,7 @@ func (s *scan) step(v *view) error {
 		if s.behind(first) {
 			return misplaced(first)
 		}
-		if !mayHold(filters, first/blockLinks, s.bloom) {
+		if !s.selectsFromBlock(first) || !mayHold(filters, first/blockLinks, s.bloom) {
 			s.pass(s.endOfBlock(first))
 			continue
 		}
@@ -115,6 +115,12 @@ func (s *scan) step(v *view) error {
 		}
 	}
 	return nil
+}
+
+// selectsFromBlock is false if the query's IDs leave out all of a link's block.
+func (s *scan) selectsFromBlock(id uint64) bool {
+	first := id - id%blockLinks
+	return s.Within.MayHaveAny(first, first+blockLinks-1)
 }
 
 // behind reports whether the scan has passed id already. Only a damaged key can be
@@ -138,7 +144,7 @@ func (s *scan) readBlock(v *view, k, data []byte) error {
 		if s.behind(id) {
 			return misplaced(id)
 		}
-		if s.prefilter.passes(data) && s.mayEnter(id, data) {
+		if s.Within.Has(id) && s.prefilter.passes(data) && s.mayEnter(id, data) {
 			if err := s.consider(id, data); err != nil || s.done {
 				return err
 			}
