@@ -48,13 +48,13 @@ func storedOptions(t *testing.T, s *servertest.Server) store.Options {
 
 // This test finds the options by reflection, and so covers a new one unasked.
 func TestNoOptionIsLost(t *testing.T) {
+	engines := newEngines(t)
 	for _, option := range reflect.VisibleFields(reflect.TypeFor[store.Options]()) {
 		if option.Anonymous {
 			continue
 		}
-		t.Run(option.Name, func(t *testing.T) {
+		engines.run(t, option.Name, func(t *testing.T, s *servertest.Server) {
 			name, value := sampleOf(option)
-			s := start(t)
 			shown := s.Add(toJSON(map[string]any{"url": "https://example.com/{1}", "slug": "link", name: value}))
 			want := storedOptions(t, s)
 			stored := reflect.ValueOf(want).FieldByName(option.Name)

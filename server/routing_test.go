@@ -47,8 +47,9 @@ func TestSplit(t *testing.T) {
 	}
 }
 
-func TestTemplate(t *testing.T) {
-	s := start(t)
+func TestTemplate(t *testing.T) { onEachEngine(t, testTemplate) }
+
+func testTemplate(t *testing.T, s *servertest.Server) {
 	s.Add(withSite(`{"slug":"bug","url":"SITE/issues/{1}","template":true,"forward_query":true}`))
 	s.Add(withSite(`{"slug":"g","url":"SITE/?q={rest}","template":true,"fallback_url":"SITE/"}`))
 	s.Add(withSite(`{"slug":"literal","url":"SITE/{1}"}`))
@@ -74,8 +75,9 @@ func TestATemplateCannotLeadBackBelowASubPath(t *testing.T) {
 	}
 }
 
-func TestATemplateIsNoTakeover(t *testing.T) {
-	s := start(t)
+func TestATemplateIsNoTakeover(t *testing.T) { onEachEngine(t, testATemplateIsNoTakeover) }
+
+func testATemplateIsNoTakeover(t *testing.T, s *servertest.Server) {
 	key := s.Key("other", store.RoleCreate)
 	as := func(method, path, body string) servertest.Answer {
 		return s.Do(method, "/api/v1/links"+path, withSite(body), "X-Api-Key", key)
@@ -123,8 +125,9 @@ func TestCard(t *testing.T) {
 	equal(t, nil, linkOf(t, s.API("PATCH", "/links/open", "card_title=")).Card)
 }
 
-func TestFallback(t *testing.T) {
-	s := start(t)
+func TestFallback(t *testing.T) { onEachEngine(t, testFallback) }
+
+func testFallback(t *testing.T, s *servertest.Server) {
 	for _, fields := range []string{`"slug":"later","starts_at":"1d"`, `"slug":"over"`, `"slug":"once","max_clicks":1`, `"slug":"deleted"`} {
 		s.Add(withSite(`{"url":"SITE/main","fallback_url":"SITE/else","forward_path":true,` + fields + `}`))
 	}
