@@ -22,6 +22,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	if err != nil {
 		return Link{}, err
 	}
+	ctx = WithRecorder(ctx, clearStaleCheck)
 	// The check for a takeover reads other links, which an engine does not allow
 	// within Modify. So a change of addresses is tried, checked, and tried again.
 	var tried, checked move
@@ -61,6 +62,9 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			after, err = before, nil
 		}
 		after.Total = total
+		if err == nil {
+			after.Check, _ = s.CheckOf(ctx, id) // The change is made, and must not seem to have failed.
+		}
 		return after, err
 	}
 }

@@ -46,16 +46,18 @@ func (s *Service) CreateBatch(ctx context.Context, who Caller, requests []api.Fi
 		if stored[0].Err != nil {
 			outcomes[i].Problem = s.Problem(blameAlias(stored[0].Err, &requests[i]))
 		} else {
-			outcomes[i] = s.outcome(who, drafts[0], stored[0].Created)
+			outcomes[i] = s.outcome(ctx, who, drafts[0], stored[0].Created)
 		}
 		stored, drafts = stored[1:], drafts[1:]
 	}
 	return outcomes, nil
 }
 
-func (s *Service) outcome(who Caller, l *store.Link, created bool) api.Outcome {
+func (s *Service) outcome(ctx context.Context, who Caller, l *store.Link, created bool) api.Outcome {
 	if created {
 		s.metrics.creates.Inc()
+	} else if who.Sees(l) {
+		l.Check, _ = s.store.CheckOf(ctx, l.ID) // The link is worth more than its result.
 	}
 	link := s.show(l)
 	if !who.Sees(l) {

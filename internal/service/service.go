@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"sync/atomic"
 
+	"shorten/internal/check"
 	"shorten/internal/target"
 	"shorten/store"
 )
@@ -21,6 +22,9 @@ type Config struct {
 	Log     *slog.Logger
 	// NewEngine makes an empty engine in a file, where a dry run keeps the links that it would create.
 	NewEngine store.EngineMaker
+
+	ArchiveDead  bool // sends the visitors of a dead link with no fallback to the Wayback Machine
+	CheckNetwork check.Network
 }
 
 // A Service is the operations that every interface shares. Each checks the rights
@@ -33,6 +37,7 @@ type Service struct {
 	blocklist atomic.Pointer[target.Blocklist]
 	limits    *limits
 	metrics   *metrics
+	checks    *checks
 	splitKey  [sha256.Size]byte
 }
 
@@ -41,7 +46,7 @@ func New(st *store.Store, config Config) (_ *Service, err error) {
 	if len(config.Domains) == 0 {
 		return nil, errors.New("a server needs a domain")
 	}
-	s := &Service{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version)}
+	s := &Service{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version), checks: newChecks()}
 	s.splitKey = st.DerivedKey("split")
 	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
 		return nil, err
