@@ -10,6 +10,7 @@ type ImportReport struct {
 	Program   string         `json:"program,omitempty"` // the shortener that wrote the file, if it shows
 	DryRun    bool           `json:"dry_run"`
 	Created   int64          `json:"created"`
+	Updated   int64          `json:"updated"`
 	Unchanged int64          `json:"unchanged"` // rows that were there already
 	Failed    int64          `json:"failed"`
 	Problems  []RowProblem   `json:"problems"` // about rows that were left out
@@ -18,7 +19,14 @@ type ImportReport struct {
 	Unused    []UnusedColumn `json:"unused_columns"`
 	Done      bool           `json:"done"`
 	Error     string         `json:"error,omitempty"` // why it ended before the file did
+
+	// These are as in a BulkReport, for the links that were updated.
+	ID    string     `json:"id,omitempty"`
+	Links []BulkLink `json:"links,omitempty"`
 }
+
+// Rows returns how many rows have been dealt with.
+func (r *ImportReport) Rows() int64 { return r.Created + r.Updated + r.Unchanged + r.Failed }
 
 // A RowProblem says why a row, or a part of it, was left out.
 type RowProblem struct {

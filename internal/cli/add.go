@@ -18,11 +18,12 @@ import (
 
 func (a *app) addCommand() *cobra.Command {
 	var fields api.Fields
-	var noReuse bool
+	var noReuse, update bool
 	cmd := &cobra.Command{
 		Use:   "add URL...",
 		Short: "Shorten URLs; - reads them from standard input",
 		Example: `  shorten add https://example.com/manual --slug docs --tag work
+  shorten add https://example.com/v2.1.zip --slug latest --update
   shorten add - < urls.txt`,
 		Annotations: map[string]string{mayCreateData: "yes", setsDestinations: "yes"},
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -31,6 +32,9 @@ func (a *app) addCommand() *cobra.Command {
 			}
 			if (fields.Slug.Given || fields.AddAliases.Given) && (len(args) > 1 || slices.Contains(args, "-")) {
 				return errors.New("--slug and --alias go with one URL")
+			}
+			if update && fields.Slug.Value == "" {
+				return errors.New("--update needs --slug, which names the link to make or update")
 			}
 			for _, arg := range args {
 				if len(args) > 1 && arg != "-" && !target.IsURL(arg) {
@@ -43,9 +47,13 @@ func (a *app) addCommand() *cobra.Command {
 	linkFlags(cmd.Flags(), &fields)
 	cmd.Flags().Var(fieldFlag{&fields, "domain", "host"}, "domain", "the domain, where there are several")
 	cmd.Flags().BoolVar(&noReuse, "no-reuse", false, "make a new link even if the URL has one")
+	cmd.Flags().BoolVar(&update, "update", false, "if a link has the slug, change it")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if fields.URL.Given {
 			args = append(args, fields.URL.Value)
+		}
+		if update {
+			return a.addOrUpdate(ctx, client, fields, args[0])
 		}
 		if noReuse {
 			fields.Reuse = api.Set(false)

@@ -23,14 +23,17 @@ func (a *app) importCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Bring in another shortener's export; - reads standard input",
 		Long: `Bring in another shortener's export, a spreadsheet or a list of URLs. The format
-is recognised from the content. Nothing is overwritten, and running it again
-adds nothing twice. A bad row is reported, and the rest go in. The report also
-names what was not kept.`,
-		Example:     "  shorten import bitly.csv --dry-run\n  shorten import sheet.csv --column 'Goes to=url' --date-order dmy",
+is recognised from the content. Running it again adds nothing twice. A bad row is
+reported, and the rest go in. The report also names what was not kept.
+
+Nothing is overwritten without --update. With it, a link whose code is in the
+file gets the fields that the file has, and keeps the others.`,
+		Example:     "  shorten import bitly.csv --dry-run\n  shorten import links.csv --update\n  shorten import sheet.csv --column 'Goes to=url' --date-order dmy",
 		Annotations: map[string]string{mayCreateData: "yes", setsDestinations: "yes"},
 	}
 	flags := cmd.Flags()
 	dryRun := flags.Bool("dry-run", false, "only report what would happen")
+	update := flags.Bool("update", false, "change the links whose codes exist, as one bulk change")
 	columns := flags.StringArray("column", nil, "map a header that is not recognised, as `Header=field`")
 	dateOrder := flags.String("date-order", "", "the `order` of dates such as 03/04/2027: dmy or mdy")
 	encoding := flags.String("encoding", "", "the `encoding` of a file that is not Unicode, such as windows-1252")
@@ -47,6 +50,9 @@ names what was not kept.`,
 		request := api.Request{Method: http.MethodPost, Path: "/import", Body: a.stdin, Accept: api.ImportStream, Query: url.Values{
 			"dry_run": {strconv.FormatBool(*dryRun)}, "column": *columns, "date_order": {*dateOrder}, "encoding": {*encoding},
 		}}
+		if *update { // An older server does not know the parameter.
+			request.Query.Set("update", "true")
+		}
 		if args[0] != "-" {
 			file, err := os.Open(args[0])
 			if err != nil {
@@ -81,8 +87,8 @@ func asFlag(option, value string) string {
 
 // followImport prints the reports of an import as they arrive, until the last.
 func (a *app) followImport(reports io.Reader) error {
-	const progressEvery = 2 * time.Second
 	problems, warnings := []api.RowProblem{}, []api.RowProblem{}
+	links := []api.BulkLink{}
 	shown := time.Now()
 	decoder := json.NewDecoder(reports)
 	for {
@@ -92,24 +98,27 @@ func (a *app) followImport(reports io.Reader) error {
 		}
 		problems = a.noteRows(problems, report.Problems, "")
 		warnings = a.noteRows(warnings, report.Warnings, "warning: ")
+		links = appendSome(links, report.Links)
+		if err := a.printStep(&api.BulkReport{DryRun: report.DryRun, Links: report.Links}); err != nil {
+			return err
+		}
 		if report.Done {
-			report.Problems, report.Warnings = problems, warnings
+			report.Problems, report.Warnings, report.Links = problems, warnings, links
 			return a.finishImport(report)
 		}
 		if time.Since(shown) >= progressEvery {
 			shown = time.Now()
-			a.note("%d rows so far", report.Created+report.Unchanged+report.Failed)
+			a.note("%d rows so far", report.Rows())
 		}
 	}
 }
 
 // noteRows prints every one of rows, and adds the first thousand to kept.
 func (a *app) noteRows(kept, rows []api.RowProblem, label string) []api.RowProblem {
-	const mostKept = 1000
 	for _, p := range rows {
 		a.note("line %d: %s%s%s", p.Line, textIf(p.Code != "", p.Code+": "), label, p.Reword(p.Reason, asFlag))
 	}
-	return append(kept, rows[:min(len(rows), mostKept-len(kept))]...)
+	return appendSome(kept, rows)
 }
 
 func (a *app) finishImport(report api.ImportReport) error {
@@ -120,16 +129,17 @@ func (a *app) finishImport(report api.ImportReport) error {
 	if len(unused) > 0 {
 		a.note("not used: %s", strings.Join(unused, ", "))
 	}
-	verb := "added"
-	if report.DryRun {
-		verb = "would be added"
-	}
+	would := textIf(report.DryRun, "would be ")
 	source := report.Format + textIf(report.Program != "", " from "+report.Program)
-	summary := fmt.Sprintf("%s: %d %s, %d there already, %d failed", source, report.Created, verb, report.Unchanged, report.Failed)
+	updated := textIf(report.Updated > 0, fmt.Sprintf(", %d %supdated", report.Updated, would))
+	summary := fmt.Sprintf("%s: %d %sadded%s, %d there already, %d failed", source, report.Created, would, updated, report.Unchanged, report.Failed)
 	if report.Warned > 0 {
 		summary += ", " + some(report.Warned, "warning")
 	}
 	err := a.result(report, summary)
+	if report.ID != "" && !a.json {
+		a.note("To take the updates back: shorten undo --bulk %s", report.ID)
+	}
 	switch {
 	case report.Error != "":
 		return errors.New("the rest of the file was not imported: " + report.Error)

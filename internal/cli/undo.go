@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -11,13 +12,27 @@ import (
 
 func (a *app) undoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "undo CODE",
-		Short:   "Take back a link's last change; repeat to go further back",
-		Example: "  shorten undo docs",
-		Args:    takes(1, 1),
+		Use:   "undo CODE",
+		Short: "Take back a link's last change, or a bulk change",
+		Long: `Take back a link's last change; repeat to go further back. With --bulk, take back
+a change of many links, apart from those that have been changed since.`,
+		Example: "  shorten undo docs\n  shorten undo --bulk 4f0c9a1be273",
 	}
 	ref := domainFlag(cmd)
+	bulk := cmd.Flags().String("bulk", "", "the `id` of a bulk change, as log shows it")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !cmd.Flags().Changed("bulk"):
+			return takes(1, 1)(cmd, args)
+		case *bulk == "" || len(args) > 0:
+			return errors.New("--bulk takes the id of a bulk change, and no code")
+		}
+		return nil
+	}
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
+		if *bulk != "" {
+			return a.runBulk(ctx, client, api.Request{Method: http.MethodPost, Path: "/bulk/" + api.Segment(*bulk) + "/undo"})
+		}
 		var undone api.Undone
 		if err := client.Do(ctx, ref(args[0]).On(http.MethodPost, "/undo"), &undone); err != nil {
 			return err

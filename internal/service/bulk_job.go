@@ -41,9 +41,7 @@ func (s *Service) startBulk(ctx context.Context, who Caller, request store.BulkR
 // link was changed. One that comes later is in the report.
 func (j *bulkJob) run(ctx context.Context, edits iter.Seq2[store.BulkEdit, error]) (api.BulkReport, error) {
 	err := j.applyAll(ctx, edits)
-	if !j.report.DryRun {
-		j.report.ID = j.bulk.ID().String()
-	}
+	j.report.ID = j.id()
 	if err != nil {
 		if j.report.ID == "" && j.report.Changed+j.report.Unchanged+j.report.Failed == 0 {
 			return api.BulkReport{}, err
@@ -66,7 +64,18 @@ func (j *bulkJob) applyAll(ctx context.Context, edits iter.Seq2[store.BulkEdit, 
 	if err := j.applyStep(ctx); err != nil {
 		return err
 	}
-	return j.bulk.Finish(ctx)
+	return j.finish(ctx)
+}
+
+// finish is where every bulk change ends that is not interrupted.
+func (j *bulkJob) finish(ctx context.Context) error { return j.bulk.Finish(ctx) }
+
+// id is empty for a dry run, and while nothing has been changed.
+func (j *bulkJob) id() string {
+	if j.report.DryRun {
+		return ""
+	}
+	return j.bulk.ID().String()
 }
 
 func (j *bulkJob) applyStep(ctx context.Context) error {
@@ -82,9 +91,7 @@ func (j *bulkJob) applyStep(ctx context.Context) error {
 	}
 	j.step.Reset()
 	if j.progress != nil {
-		if !j.report.DryRun {
-			j.report.ID = j.bulk.ID().String()
-		}
+		j.report.ID = j.id()
 		j.progress(j.report)
 		j.report.Links, j.report.Problems = []api.BulkLink{}, []api.BulkLink{}
 	}

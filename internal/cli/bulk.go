@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"shorten/internal/api"
+)
+
+// progressEvery is how often a long command says how far it is.
+const progressEvery = 2 * time.Second
+
+// bulkRequest returns the call that makes a bulk change.
+func bulkRequest(change api.BulkRequest) api.Request {
+	return api.Request{Method: http.MethodPost, Path: "/bulk", Body: change}
+}
+
+// runBulk sends a request that answers with the reports of a bulk change, and prints them.
+func (a *app) runBulk(ctx context.Context, client *api.Client, request api.Request) error {
+	report, err := a.followBulk(ctx, client, request)
+	if err != nil {
+		return err
+	}
+	return a.finishBulk(report)
+}
+
+// followBulk prints the failures of a bulk change as they arrive, and the links of a
+// dry run. It returns the last report, with the first thousand of each.
+func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Request) (api.BulkReport, error) {
+	request.Accept = api.ReportStream
+	reports, err := client.Open(ctx, request)
+	if err != nil {
+		return api.BulkReport{}, err
+	}
+	defer reports.Close()
+	links, problems := []api.BulkLink{}, []api.BulkLink{}
+	shown, id := time.Now(), ""
+	for decoder := json.NewDecoder(reports); ; {
+		var report api.BulkReport
+		if err := decoder.Decode(&report); err != nil {
+			return report, fmt.Errorf("the change was interrupted (%v); run it again to finish it%s",
+				err, textIf(id != "", ", or take it back with `shorten undo --bulk "+id+"`"))
+		}
+		id = report.ID
+		if err := a.printStep(&report); err != nil {
+			return report, err
+		}
+		links, problems = appendSome(links, report.Links), appendSome(problems, report.Problems)
+		if report.Done {
+			report.Links, report.Problems = links, problems
+			return report, nil
+		}
+		if time.Since(shown) >= progressEvery {
+			shown = time.Now()
+			a.note("%d links so far%s", report.Changed+report.Unchanged+report.Failed, textIf(id != "", ", in the bulk change "+id))
+		}
+	}
+}
+
+// appendSome is append for a list that keeps only its first thousand items.
+func appendSome[T any](kept, more []T) []T {
+	return append(kept, more[:min(len(more), api.MaxLimit-len(kept))]...)
+}
+
+func (a *app) printStep(report *api.BulkReport) error {
+	for _, problem := range report.Problems {
+		a.note("%s%s", textIf(problem.ShortURL != "", readable(problem.ShortURL)+": "), problem.Reason)
+	}
+	if !report.DryRun || a.json {
+		return nil
+	}
+	return printBulkLinks(a.stdout, report.Links)
+}
+
+// printBulkLinks prints each link with its fields before and after. Nothing is cut.
+func printBulkLinks(w io.Writer, links []api.BulkLink) error {
+	out := bufio.NewWriter(w)
+	for _, link := range links {
+		fmt.Fprintln(out, harmless(readable(link.ShortURL)))
+		for _, d := range link.Fields {
+			fmt.Fprintln(out, " ", harmless(strings.ReplaceAll(d.String(), "\n", "; ")))
+		}
+	}
+	return out.Flush()
+}
+
+// finishBulk prints the summary of a bulk change, and fails if any link did.
+func (a *app) finishBulk(report api.BulkReport) error {
+	verb := "changed"
+	if report.DryRun {
+		verb = "would be changed"
+	}
+	summary := fmt.Sprintf("%s %s, %d unchanged, %d failed", some(report.Changed, "link"), verb, report.Unchanged, report.Failed)
+	if report.Purged > 0 {
+		summary += fmt.Sprintf(", %d purged since", report.Purged)
+	}
+	err := a.result(report, summary)
+	if report.ID != "" && !a.json {
+		a.note("To take it back: shorten undo --bulk %s", report.ID)
+	}
+	switch {
+	case report.Error != "":
+		return errors.New("the rest was not changed; run it again to finish it: " + report.Error)
+	case report.Failed > 0:
+		return errReported
+	}
+	return err
+}
