@@ -15,6 +15,7 @@ type Store struct {
 	Engine Engine
 	codec  encode.Codec
 	clicks *clickBuffer
+	watch
 }
 
 // New returns a Store, which closes engine when it is closed. The caller runs its Jobs.
@@ -23,7 +24,9 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
-	return &Store{Engine: engine, codec: codec, clicks: newClickBuffer(engine, log)}, nil
+	s := &Store{Engine: engine, codec: codec}
+	s.clicks = newClickBuffer(watchedClicks{engine, &s.watch}, log)
+	return s, nil
 }
 
 // Close stores the last clicks and closes the engine.
