@@ -53,6 +53,9 @@ func (s *Store) Get(ctx context.Context, domains []DomainID, code string) (Link,
 		if err == nil {
 			l.Total, err = s.total(ctx, l.ID)
 		}
+		if err == nil {
+			l.Check, err = s.CheckOf(ctx, l.ID)
+		}
 		return l, err
 	}
 	return Link{}, NoSuchCode(code)
@@ -70,7 +73,7 @@ func (s *Store) total(ctx context.Context, id uint64) (Clicks, error) {
 func (s *Store) List(ctx context.Context, q Query) ([]Link, error) {
 	s.FlushClicks(ctx)
 	q.Now = now()
-	return s.Engine.List(ctx, q)
+	return s.listWithChecks(ctx, q)
 }
 
 // Page returns up to q.Limit links, or fewer if they are large, and says whether
@@ -106,8 +109,13 @@ func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
 	return func(yield func(*Link, error) bool) {
 		s.FlushClicks(ctx)
 		q.Limit, q.Bytes, q.Now = 1000, PageBytes, now()
+		titles, err := s.searchTitles(ctx, q)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
 		for {
-			page, err := s.Engine.List(ctx, q)
+			page, err := s.listWithTitles(ctx, q, titles)
 			if err != nil {
 				yield(nil, err)
 				return
