@@ -97,6 +97,20 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Link"}
         default: {$ref: "#/components/responses/Problem"}
+    put:
+      operationId: putLink
+      summary: Make the link with this code, or change the given fields of the one that has it
+      description: The url is needed. A field that is left out stays as it is.
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/domain"}
+        - {$ref: "#/components/parameters/ifMatch"}
+        - {name: If-None-Match, in: header, schema: {type: string, enum: ["*"]}, description: "Only make a link. If there is one, the answer is 412."}
+      requestBody: {$ref: "#/components/requestBodies/Fields"}
+      responses:
+        "200": {$ref: "#/components/responses/Link"}
+        "201": {$ref: "#/components/responses/Link"}
+        default: {$ref: "#/components/responses/Problem"}
     patch:
       operationId: editLink
       summary: Change the given fields; null clears one
@@ -186,6 +200,36 @@ paths:
       responses:
         "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/bulk:
+    post:
+      operationId: changeLinks
+      summary: Make one change to many links
+      description: A link that fails is reported, and the rest go on. After an interruption the same request finishes the change, under the same id.
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/BulkRequest"}}}}
+      responses:
+        "200": {$ref: "#/components/responses/BulkReport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/bulk/{id}:
+    get:
+      operationId: getBulk
+      summary: Read a bulk change, with a page of its links
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200": {description: The bulk change, content: {application/json: {schema: {$ref: "#/components/schemas/BulkPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/bulk/{id}/undo:
+    post:
+      operationId: undoBulk
+      summary: Take back a bulk change, as another
+      description: Links that have been changed since stay as they are, and are reported as failed.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/BulkReport"}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/tags:
     get:
       operationId: listTags
@@ -264,6 +308,7 @@ paths:
       description: The report lists the first 1,000 problems. If Accept is application/x-ndjson, one comes for each step, with every problem.
       parameters:
         - {name: dry_run, in: query, schema: {type: boolean}}
+        - {name: update, in: query, schema: {type: boolean}, description: "Give the links whose codes exist the fields that the file has, as one bulk change"}
         - {name: column, in: query, schema: {type: array, items: {type: string}}, description: "Header=field"}
         - {name: date_order, in: query, schema: {type: string, enum: [dmy, mdy]}}
         - {name: encoding, in: query, schema: {type: string}}
@@ -332,6 +377,9 @@ components:
       description: The link
       headers: {ETag: {schema: {type: string}, description: "The link's version, for If-Match. Clicks do not change it."}}
       content: {application/json: {schema: {$ref: "#/components/schemas/Link"}}}
+    BulkReport:
+      description: What became of the links. The lists hold the first 1,000. If Accept is application/x-ndjson, a report comes for each step, with every problem and, in a dry run, every link.
+      content: {application/json: {schema: {$ref: "#/components/schemas/BulkReport"}}, application/x-ndjson: {}}
     Line: {description: The short URL or the error, content: {text/plain: {schema: {type: string}}}}
     Problem: {description: An error (RFC 9457), content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
@@ -452,6 +500,80 @@ components:
         link: {$ref: "#/components/schemas/Link"}
         created: {type: boolean}
         problem: {$ref: "#/components/schemas/Problem"}
+    BulkRequest:
+      type: object
+      additionalProperties: false
+      description: Exactly one of patch, replace, rename_tag, delete and restore, and either codes or filter. replace and rename_tag need neither.
+      properties:
+        patch: {$ref: "#/components/schemas/Fields"}
+        replace: {$ref: "#/components/schemas/FromTo"}
+        rename_tag: {$ref: "#/components/schemas/FromTo"}
+        delete: {type: boolean}
+        restore: {type: boolean}
+        codes: {type: array, items: {type: string}, maxItems: 100000}
+        domain: {type: string, description: Of the codes}
+        filter: {$ref: "#/components/schemas/BulkFilter"}
+        dry_run: {type: boolean}
+    FromTo:
+      type: object
+      additionalProperties: false
+      description: The old and the new start of destinations, or name of a tag. Without a new name, the tag is removed.
+      required: [from]
+      properties:
+        from: {type: string}
+        to: {type: string}
+    BulkFilter:
+      type: object
+      additionalProperties: false
+      description: As the parameters of the list. The empty filter selects all links that are not deleted.
+      properties:
+        q: {type: string}
+        tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
+        state: {type: string}
+    BulkReport:
+      type: object
+      additionalProperties: false
+      required: [id, dry_run, changed, unchanged, failed, links, problems, done]
+      properties:
+        id: {type: string, description: "Empty for a dry run, and if nothing was changed"}
+        dry_run: {type: boolean}
+        changed: {type: integer}
+        unchanged: {type: integer, description: Links that were as asked already}
+        failed: {type: integer}
+        purged: {type: integer, description: Links that an undo found erased}
+        links: {type: array, description: That were changed, items: {$ref: "#/components/schemas/BulkLink"}}
+        problems: {type: array, description: That failed, items: {$ref: "#/components/schemas/BulkLink"}}
+        done: {type: boolean}
+        error: {type: string, description: Why it ended early}
+    BulkLink:
+      type: object
+      additionalProperties: false
+      required: [code]
+      properties:
+        code: {type: string}
+        short_url: {type: string}
+        fields: {type: array, items: {$ref: "#/components/schemas/Difference"}}
+        lost_codes: {type: array, items: {type: string}, description: "After a restore, the codes that could not return"}
+        reason: {type: string, description: Why it failed}
+    BulkSummary:
+      type: object
+      required: [id, kind, changed, done]
+      properties:
+        id: {type: string}
+        kind: {type: string, description: "Such as patch, replace, rename_tag, delete, restore, import or undo"}
+        changed: {type: integer}
+        undoes: {type: string}
+        done: {type: boolean, description: "false while it runs, and if it was interrupted"}
+    BulkPage:
+      allOf:
+        - {$ref: "#/components/schemas/BulkSummary"}
+        - type: object
+          required: [at, by, links]
+          properties:
+            at: {type: string, format: date-time}
+            by: {type: string}
+            links: {type: array, items: {$ref: "#/components/schemas/BulkLink"}}
+            next: {type: string}
     Changes:
       type: object
       additionalProperties: false
@@ -466,10 +588,12 @@ components:
       properties:
         at: {type: string, format: date-time}
         by: {type: string}
-        action: {type: string, enum: [create, edit, renew, delete, purge, undo, add_key, revoke_key]}
+        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, revoke_key]}
         code: {type: string}
         short_url: {type: string}
         key: {type: string}
+        bulk: {$ref: "#/components/schemas/BulkSummary"}
+        bulk_id: {type: string, description: "In a link's history, the bulk change that this is part of"}
         fields: {type: array, items: {$ref: "#/components/schemas/Difference"}}
     Difference:
       type: object
@@ -537,6 +661,7 @@ components:
       required: [links]
       properties:
         links: {type: integer}
+        id: {type: string, description: Of the bulk change}
     Keys:
       type: object
       additionalProperties: false
@@ -590,6 +715,9 @@ components:
         format: {type: string}
         dry_run: {type: boolean}
         created: {type: integer}
+        updated: {type: integer}
+        id: {type: string, description: Of the bulk change that made the updates}
+        links: {type: array, description: That were updated, items: {$ref: "#/components/schemas/BulkLink"}}
         unchanged: {type: integer}
         failed: {type: integer}
         problems: {type: array, items: {$ref: "#/components/schemas/RowProblem"}}

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -43,6 +44,7 @@ func TestRequestsAndAnswersFitOpenAPI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var bulk struct{ ID string } // the last bulk change
 	succeeded := map[*openapi3.Operation]bool{}
 	for line := range strings.Lines(`POST / {"url":"example.com"}
 POST /api/short {"url":"example.com"}
@@ -61,6 +63,12 @@ GET /api/v1/links/x/history
 GET /api/v1/links/x/qr.png
 GET /api/v1/links/x/qr.svg
 GET /api/v1/stats
+PUT /api/v1/links/put {"url":"example.com"}
+PUT /api/v1/links/put {"url":"example.com/new"}
+POST /api/v1/bulk {"patch":{"title":"T"},"codes":["put","unknown"],"dry_run":true}
+POST /api/v1/bulk {"replace":{"from":"example.com","to":"example.org"},"filter":{"tag":"t"}}
+GET /api/v1/bulk/BULK
+POST /api/v1/bulk/BULK/undo
 GET /api/v1/tags
 PATCH /api/v1/tags/t {"name":"u"}
 DELETE /api/v1/tags/u
@@ -76,6 +84,7 @@ GET /api/v1/export?format=csv
 GET /api/v1/backup
 POST /api/v1/verify
 GET /api/v1/openapi.yaml`) {
+		line = strings.Replace(line, "BULK", bulk.ID, 1)
 		parts := append(strings.SplitN(strings.TrimSpace(line), " ", 3), "")
 		request := httptest.NewRequest(parts[0], parts[1], strings.NewReader(parts[2]))
 		request.Header = http.Header{"Content-Type": {"application/json"}}
@@ -95,6 +104,9 @@ GET /api/v1/openapi.yaml`) {
 		})
 		if err != nil {
 			t.Errorf("%s: %v", line, err)
+		}
+		if route.Operation.OperationID == "changeLinks" && json.Unmarshal([]byte(a.Body), &bulk) != nil {
+			t.Errorf("%s answers no JSON", line)
 		}
 		succeeded[route.Operation] = succeeded[route.Operation] || a.Status < 300
 	}

@@ -24,13 +24,16 @@ func (h *Handler) apiRoutes() map[string]methods {
 	const get, post, patch, remove = http.MethodGet, http.MethodPost, http.MethodPatch, http.MethodDelete
 	return map[string]methods{
 		"/links":                {get: h.getLinks, post: h.postLink},
-		"/links/{code}":         {get: h.getLink, patch: h.patchLink, remove: h.deleteLink},
+		"/links/{code}":         {get: h.getLink, http.MethodPut: h.putLink, patch: h.patchLink, remove: h.deleteLink},
 		"/links/{code}/history": {get: h.getHistory},
 		"/links/{code}/undo":    {post: h.postUndo},
 		"/links/{code}/stats":   {get: h.getStats},
 		"/links/{code}/qr.png":  {get: h.getQR},
 		"/links/{code}/qr.svg":  {get: h.getQR},
 		"/batch":                {post: h.postBatch},
+		"/bulk":                 {post: h.postBulk},
+		"/bulk/{id}":            {get: h.getBulk},
+		"/bulk/{id}/undo":       {post: h.postBulkUndo},
 		"/stats":                {get: h.getStats},
 		"/tags":                 {get: h.getTags},
 		"/tags/{name}":          {patch: h.patchTag, remove: h.deleteTag},
@@ -116,7 +119,7 @@ func AllowAnyOrigin(w http.ResponseWriter, r *http.Request, methods string) bool
 	}
 	w.Header().Set("Allow", methods)
 	w.Header().Set("Access-Control-Allow-Methods", methods)
-	w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Api-Key, Content-Type, If-Match")
+	w.Header().Set("Access-Control-Allow-Headers", "Authorization, X-Api-Key, Content-Type, If-Match, If-None-Match")
 	w.Header().Set("Access-Control-Max-Age", "86400")
 	w.WriteHeader(http.StatusNoContent)
 	return true
