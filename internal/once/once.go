@@ -8,11 +8,9 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"shorten/internal/cache"
 	"shorten/store"
 )
 
@@ -52,14 +50,12 @@ type Options[T any] struct {
 // A Guard remembers the results of recent work. T must survive JSON.
 type Guard[T any] struct {
 	options Options[T]
-	results func() *otter.Cache[Key, T]
+	results cache.Cache[Key, T]
 }
 
 // New returns a Guard, which takes no memory until it is used.
 func New[T any](o Options[T]) *Guard[T] {
-	return &Guard[T]{o, sync.OnceValue(func() *otter.Cache[Key, T] {
-		return otter.Must(&otter.Options[Key, T]{MaximumSize: o.Capacity, ExpiryCalculator: otter.ExpiryWriting[Key, T](o.Keep)})
-	})}
+	return &Guard[T]{o, cache.New[Key, T](o.Capacity, o.Keep)}
 }
 
 // Do returns the result of work, which it calls in the caller's goroutine unless
@@ -72,7 +68,7 @@ func (g *Guard[T]) Do(ctx context.Context, key Key, work func(context.Context) (
 	if key == (Key{}) {
 		return work(ctx)
 	}
-	return g.load(ctx, key, func(ctx context.Context) (T, error) {
+	return g.results.Load(ctx, key, func(ctx context.Context) (T, error) {
 		detached := func() (T, error) {
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), g.options.Timeout)
 			defer cancel()
@@ -94,15 +90,10 @@ func (g *Guard[T]) Recall(ctx context.Context, key Key) (none T, err error) {
 	if key == (Key{}) {
 		return none, ErrUnknown
 	}
-	return g.load(ctx, key, func(ctx context.Context) (T, error) {
+	return g.results.Load(ctx, key, func(ctx context.Context) (T, error) {
 		if g.options.Receipts == nil {
 			return none, ErrUnknown
 		}
 		return g.await(ctx, key)
 	})
-}
-
-// load calls find unless the result is in memory, or another request is finding it.
-func (g *Guard[T]) load(ctx context.Context, key Key, find func(context.Context) (T, error)) (T, error) {
-	return g.results().Get(ctx, key, otter.LoaderFunc[Key, T](func(ctx context.Context, _ Key) (T, error) { return find(ctx) }))
 }

@@ -2,12 +2,12 @@ package service
 
 import (
 	"net/netip"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
+
+	"shorten/internal/cache"
 )
 
 // An account identifies whose use a budget counts. It stands for a client, for a link, or
@@ -33,7 +33,7 @@ const maxAccounts = 10_000
 type budget struct {
 	burst    int
 	refill   time.Duration
-	accounts func() *otter.Cache[account, *rate.Limiter]
+	accounts cache.Cache[account, *rate.Limiter]
 	// emptyUntil is the Unix time, in nanoseconds, after which every account has a token
 	// again. groupEmptyUntil is the same for each group of accounts. They let most
 	// redirects skip the look-up of their account.
@@ -42,10 +42,7 @@ type budget struct {
 }
 
 func newBudget(burst int, refill time.Duration) *budget {
-	newAccounts := func() *otter.Cache[account, *rate.Limiter] {
-		return otter.Must(&otter.Options[account, *rate.Limiter]{MaximumSize: maxAccounts})
-	}
-	return &budget{burst: burst, refill: refill, accounts: sync.OnceValue(newAccounts)}
+	return &budget{burst: burst, refill: refill, accounts: cache.New[account, *rate.Limiter](maxAccounts, 0)}
 }
 
 // anyEmpty reports whether some account may be out of tokens.
@@ -56,7 +53,7 @@ func (b *budget) wait(a account, now time.Time) time.Duration {
 	if now.UnixNano() >= b.groupEmptyUntil[a.group()].Load() {
 		return 0
 	}
-	limiter, known := b.accounts().GetIfPresent(a)
+	limiter, known := b.accounts.Get(a)
 	if !known {
 		return 0
 	}
@@ -70,9 +67,7 @@ func (b *budget) spend(a account, now time.Time) (refund func(), wait time.Durat
 }
 
 func (b *budget) spendN(a account, now time.Time, n int) (refund func(), wait time.Duration) {
-	limiter, _ := b.accounts().ComputeIfAbsent(a, func() (*rate.Limiter, bool) {
-		return rate.NewLimiter(rate.Every(b.refill), b.burst), false
-	})
+	limiter := b.accounts.GetOrAdd(a, func() *rate.Limiter { return rate.NewLimiter(rate.Every(b.refill), b.burst) })
 	reservation := limiter.ReserveN(now, n)
 	refund = func() { reservation.CancelAt(now) }
 	wait = reservation.DelayFrom(now)

@@ -3,21 +3,23 @@ package service
 import (
 	"context"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
+
+	"shorten/internal/cache"
 )
 
 // limits are the budgets that docs/security.md states.
 type limits struct {
-	creates, wrongKeys, misses, passwords *budget // for each client
+	creates, wrongKeys, misses, passwords, signOns *budget // for each client
 	// These ceilings do not go by address, so no forged header lifts them.
 	allCreates, linkPasswords *budget
+	allSignOns                *budget // each of which costs requests to the provider
+	sharedViews               *budget // for each shared link
 
-	guesses func() *otter.Cache[guess, struct{}] // the misses that have been counted already
+	guesses cache.Cache[guess, struct{}] // the misses that have been counted already
 
 	hashing   chan struct{} // held while a stranger's password is hashed
 	hashQueue atomic.Int32  // how many hashes are running or waiting
@@ -30,13 +32,14 @@ func newLimits() *limits {
 		wrongKeys: newBudget(10, 6*time.Second),
 		misses:    newBudget(60, time.Second),
 		passwords: newBudget(10, 30*time.Second),
+		signOns:   newBudget(30, 2*time.Second),
 
 		allCreates:    newBudget(300, time.Second),
 		linkPasswords: newBudget(100, 30*time.Second),
+		allSignOns:    newBudget(300, 100*time.Millisecond),
+		sharedViews:   newBudget(60, time.Second),
 
-		guesses: sync.OnceValue(func() *otter.Cache[guess, struct{}] {
-			return otter.Must(&otter.Options[guess, struct{}]{MaximumSize: maxAccounts})
-		}),
+		guesses:  cache.New[guess, struct{}](maxAccounts, 0),
 		hashing:  make(chan struct{}, 1),
 		errorLog: rate.NewLimiter(1, 20),
 	}
@@ -80,7 +83,7 @@ type guess struct {
 // chargeMiss counts a request for an unknown code against a client. A code counts only
 // once, however often the client asks for it.
 func (l *limits) chargeMiss(c Client, code string, now time.Time) {
-	if _, isNew := l.guesses().SetIfAbsent(guess{c.account(), strings.Clone(code)}, struct{}{}); isNew {
+	if l.guesses.Add(guess{c.account(), strings.Clone(code)}, struct{}{}) {
 		l.misses.spend(c.account(), now)
 	}
 }
