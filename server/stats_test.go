@@ -29,6 +29,7 @@ func TestClicksAreCountedHonestly(t *testing.T) {
 	equal(t, store.Stats{
 		Clicks: 2, BotClicks: 1, From: stats.From, To: stats.To, Interval: store.Hourly, Series: stats.Series,
 		Referrers: two("news.example"), Countries: two("DE"), Browsers: two("Safari"), Systems: two("iOS"), Devices: two("mobile"),
+		Links: two("x"), Codes: two("x"), Sources: two(""), Destinations: two(""),
 	}, stats.Stats)
 	expect(t, s.API("GET", "/stats", ""), 200, `"clicks":3,"bot_clicks":1`)
 	expect(t, s.API("GET", "/links/x", ""), 200, `"clicks":2,"bot_clicks":1`)

@@ -1,119 +1,107 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"shorten/store/internal/record"
 )
 
-// AllLinks stands for every link together, where a link's ID is expected.
-const AllLinks = 0
-
-// A ClickKind is what clicks that are counted together have in common.
-type ClickKind struct {
-	Quarter Quarter
-	Visitor
-}
-
-// Clicks returns n clicks of this kind.
-func (k ClickKind) Clicks(n int64) Clicks {
-	if k.Bot {
-		return Clicks{Bots: n}
-	}
-	return Clicks{People: n}
-}
-
-// A ClickRow is N clicks of one kind on one link.
-type ClickRow struct {
-	Link uint64
-	Kind uint16 // an index of Kinds
-	N    uint32
-}
-
-// A ClickBatch is about a second of clicks. Its rows are sorted by link, and
-// start with those of AllLinks.
-type ClickBatch struct {
-	Serial uint64 // counts the batches of one Store from 1
-	Kinds  []ClickKind
-	Rows   []ClickRow
-}
-
 const (
-	kindBits = 16
-	// Past maxKinds in one batch, a new referrer is counted as OtherReferrers.
-	MaxKinds = 2048
+	// MaxKinds is how many kinds a batch takes before it counts new referrers and sources as Other.
+	MaxKinds = 4096
+	// Past mostKinds, a new kind keeps nothing that its visitor could have chosen.
+	mostKinds = 8 * MaxKinds
 	// maxWaiting bounds the bytes of the batches that an engine has not taken.
 	maxWaiting = 16 << 20
 )
 
-// clickBuffer keeps clicks off the disk's critical path.
+// A clickBuffer collects clicks in memory, so that no redirect waits for the disk.
 type clickBuffer struct {
 	engine Engine
 	log    *slog.Logger
 
-	mu    sync.Mutex // guards kinds and hits
-	kinds map[ClickKind]uint16
-	hits  []uint64 // a link and the index of a kind
+	mu      sync.Mutex // guards kinds and current
+	kinds   map[ClickKind]uint32
+	current hits
 
 	stuck atomic.Bool // the engine refused the last batch
 
 	flushing     sync.Mutex // guards the rest
-	spare        []uint64
+	spare        hits
 	serial       uint64
 	waiting      []*ClickBatch
 	waitingBytes int
 	dropped      int
 }
 
-func newClickBuffer(engine Engine, log *slog.Logger) *clickBuffer {
-	return &clickBuffer{engine: engine, log: log, kinds: map[ClickKind]uint16{}}
+// hits are clicks in a form that costs no allocation, and the garbage collector no work.
+type hits struct {
+	list  []hit
+	codes []byte // each with its length in front
 }
 
-// Click counts a visit. It never waits for the disk.
-func (s *Store) Click(link uint64, at time.Time, v Visitor) {
+type hit struct {
+	link uint64
+	kind uint32
+	code uint32 // 1 more than its offset in codes, or 0 for the empty code
+}
+
+func newClickBuffer(engine Engine, log *slog.Logger) *clickBuffer {
+	return &clickBuffer{engine: engine, log: log, kinds: map[ClickKind]uint32{}}
+}
+
+// Click counts a visit to the generated code of a link in the first domain.
+func (s *Store) Click(link uint64, at time.Time, v Visitor) { s.ClickVia(link, at, v, Route{}) }
+
+// ClickVia counts a visit that took a route. It never waits for the disk.
+func (s *Store) ClickVia(link uint64, at time.Time, v Visitor, route Route) {
+	kind := ClickKind{Quarter: QuarterOf(at), Visitor: Visitor{Bot: true}, Domain: route.Domain}
+	if !v.Bot {
+		kind.Visitor, kind.Source, kind.Destination = v, route.Source, route.Destination
+	}
 	b := s.clicks
 	b.mu.Lock()
-	b.hits = append(b.hits, link<<kindBits|uint64(b.index(ClickKind{QuarterOf(at), v})))
+	h := hit{link: link, kind: b.index(&kind)}
+	if route.Code != "" {
+		h.code = 1 + uint32(len(b.current.codes))
+		b.current.codes = record.AppendText(b.current.codes, route.Code)
+	}
+	b.current.list = append(b.current.list, h)
 	b.mu.Unlock()
 }
 
-func (b *clickBuffer) index(kind ClickKind) uint16 {
-	if i, ok := b.kinds[kind]; ok {
+// index returns the number of a kind in the current batch.
+func (b *clickBuffer) index(kind *ClickKind) uint32 {
+	if i, known := b.kinds[*kind]; known {
 		return i
 	}
-	if len(b.kinds) >= MaxKinds && kind.Referrer != "" {
-		kind.Referrer = OtherReferrers
-	}
-	if len(b.kinds) >= math.MaxUint16/2 {
-		kind.Visitor = Visitor{Bot: kind.Bot}
-	}
-	i, ok := b.kinds[kind]
-	if !ok {
-		// These may be parts of a long header, which must not stay alive.
-		kind.Referrer, kind.Country = strings.Clone(kind.Referrer), strings.Clone(kind.Country)
-		i = uint16(len(b.kinds))
-		b.kinds[kind] = i
-	}
-	return i
-}
-
-func (b *clickBuffer) run(ctx context.Context) {
-	// The interval leaves time for the commit within the promised second.
-	ticker := time.NewTicker(750 * time.Millisecond)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			_ = b.flush(context.WithoutCancel(ctx)) // It logs, and tries again.
-		case <-ctx.Done():
-			return
+	if len(b.kinds) >= MaxKinds {
+		for _, name := range []*string{&kind.Referrer, &kind.Source} {
+			if *name != "" {
+				*name = Other
+			}
 		}
 	}
+	if len(b.kinds) >= mostKinds && !kind.Bot {
+		kind.Country, kind.Browser, kind.System, kind.Device = Other, Other, Other, Other
+	}
+	i, known := b.kinds[*kind]
+	if !known {
+		// These may be parts of a long header or record, which must not stay alive.
+		for _, name := range []*string{&kind.Referrer, &kind.Country, &kind.Source, &kind.Destination} {
+			*name = strings.Clone(*name)
+		}
+		i = uint32(len(b.kinds))
+		b.kinds[*kind] = i
+	}
+	return i
 }
 
 // FlushClicks lets a read see the newest click. Where that cannot be stored, as on
@@ -149,45 +137,65 @@ func (b *clickBuffer) flush(ctx context.Context) error {
 
 func (b *clickBuffer) hold(batch *ClickBatch) {
 	if len(b.waiting) > 0 && b.waitingBytes+batch.size() > maxWaiting {
-		b.dropped += len(b.spare)
+		b.dropped += len(b.spare.list)
 		return
 	}
 	b.waiting = append(b.waiting, batch)
 	b.waitingBytes += batch.size()
 }
 
-func (batch *ClickBatch) size() int { return 100 + 16*len(batch.Rows) + 200*len(batch.Kinds) }
-
-// cut takes the clicks so far, and leaves them in spare.
+// cut takes the clicks so far as a batch, and leaves their hits in spare.
 func (b *clickBuffer) cut() *ClickBatch {
 	b.mu.Lock()
-	hits, kinds := b.hits, b.kinds
-	if len(hits) == 0 {
+	taken, kinds := b.current, b.kinds
+	if len(taken.list) == 0 {
 		b.mu.Unlock()
 		return nil
 	}
-	b.hits, b.kinds, b.spare = b.spare[:0], map[ClickKind]uint16{}, hits
+	b.current, b.kinds = hits{b.spare.list[:0], b.spare.codes[:0]}, map[ClickKind]uint32{}
+	b.spare = taken
 	b.mu.Unlock()
 
 	b.serial++
 	batch := &ClickBatch{Serial: b.serial, Kinds: make([]ClickKind, len(kinds))}
-	rows := make([]ClickRow, len(kinds), len(kinds)+len(hits))
 	for kind, i := range kinds {
-		batch.Kinds[i], rows[i] = kind, ClickRow{Link: AllLinks, Kind: i}
+		batch.Kinds[i] = kind
 	}
-	slices.Sort(hits)
-	for i, hit := range hits {
-		if i == 0 || hit != hits[i-1] {
-			rows = append(rows, ClickRow{Link: hit >> kindBits, Kind: uint16(hit)})
-		}
-		rows[len(rows)-1].N++
-		rows[uint16(hit)].N++
-	}
-	if batch.Rows = rows; b.stuck.Load() {
-		batch.Rows = slices.Clone(rows) // It may wait long: drop the spare room.
+	batch.Rows = taken.rows(batch.Kinds)
+	if b.stuck.Load() {
+		batch.Rows = slices.Clone(batch.Rows) // It may wait long, so it drops the spare room.
 	}
 	return batch
 }
 
-// ClickVia counts a visit that took a route. The route is not stored yet.
-func (s *Store) ClickVia(link uint64, at time.Time, v Visitor, _ Route) { s.Click(link, at, v) }
+// rows sorts the hits and adds up those that are alike.
+func (h hits) rows(kinds []ClickKind) []ClickRow {
+	slices.SortFunc(h.list, func(a, b hit) int {
+		if a.link != b.link {
+			return cmp.Compare(a.link, b.link)
+		}
+		return cmp.Compare(a.kind, b.kind)
+	})
+	// AllLinks has a row for people and one for bots, each of any kind that is such.
+	rows := make([]ClickRow, 2, 2+len(h.list))
+	codes := string(h.codes)
+	linkAndKind := len(rows) // where the rows of the current hit's link and kind start
+	for i, hit := range h.list {
+		all := &rows[record.Bit(kinds[hit.kind].Bot, 1)]
+		all.Kind = hit.kind
+		all.N++
+		if i > 0 && (hit.link != h.list[i-1].link || hit.kind != h.list[i-1].kind) {
+			linkAndKind = len(rows)
+		}
+		code := ""
+		if hit.code > 0 {
+			code = (&record.Reader{Rest: codes[hit.code-1:]}).Text()
+		}
+		if j := slices.IndexFunc(rows[linkAndKind:], func(row ClickRow) bool { return row.Code == code }); j >= 0 {
+			rows[linkAndKind+j].N++
+		} else {
+			rows = append(rows, ClickRow{Link: hit.link, Code: code, Kind: hit.kind, N: 1})
+		}
+	}
+	return rows
+}

@@ -55,14 +55,7 @@ type Engine interface {
 	// everything if link is 0; with IDs below before, unless that is 0.
 	Changes(ctx context.Context, link, before uint64, limit int) ([]Change, error)
 
-	// AddClicks counts a batch. After an error the same batch is offered
-	// again, before any other, and must count once.
-	AddClicks(ctx context.Context, batch *ClickBatch) error
-	// Total returns all the clicks of a link.
-	Total(ctx context.Context, link uint64) (Clicks, error)
-	// Rollups calls add with the clicks of a link, or of AllLinks, on the days
-	// first to last. A day may come in several parts, in any order.
-	Rollups(ctx context.Context, link uint64, first, last Day, add func(Day, Rollup)) error
+	ClickEngine
 
 	// The RecordReader reads the newest records of every Collection.
 	RecordReader

@@ -2,142 +2,199 @@ package store
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"time"
-
-	"shorten/store/internal/record"
 )
 
-// A Day is a UTC day, counted from 1970.
-type Day int32
-
-// A Quarter is a quarter of an hour, counted from 1970. Every time zone in use
-// cuts its hours and days between two of them.
-type Quarter int32
-
+// These limits bound the room that one link takes on one day, whatever visitors invent.
 const (
-	quarterSeconds = 15 * 60
-	quartersPerDay = 24 * 4
+	// MaxNames is how many referrers a link keeps of a day, and how many sources.
+	MaxNames = 100
+	// MaxLinkRows is how many different combinations of names and quarter it keeps.
+	MaxLinkRows = 1 << 16
 )
 
-func QuarterOf(t time.Time) Quarter { return Quarter(t.Unix() / quarterSeconds) }
-
-// Day returns the day that q is part of.
-func (q Quarter) Day() Day { return Day(q / quartersPerDay) }
-
-func (q Quarter) start() time.Time { return time.Unix(int64(q)*quarterSeconds, 0) }
-
-// A dimension is a way to count a day's clicks. The values are stored.
-type dimension uint8
-
-const (
-	byQuarter dimension = iota // named by one byte, the quarter of the day
-	botsByQuarter
-	byReferrer
-	byCountry
-	byBrowser
-	bySystem
-	byDevice
-)
-
-// OtherReferrers stands for the referrers that a full list has no room for.
-const OtherReferrers = "(other)"
-
-// MaxReferrers bounds the referrers of one rollup, whatever visitors invent.
-const MaxReferrers = 100
-
-// A Rollup is the clicks of one link on one day: by quarter, and people's also
-// by each thing that is known of them.
-type Rollup []count
-
-type count struct {
-	dimension dimension
-	name      string
-	n         int64
+// A Rollup adds up the clicks of some links on one UTC day. It has a row for each
+// combination of link, quarter and names that has had a click, so that any
+// filter and any period can be answered from it. Engines store its Records, and
+// the records of a day add up. The zero Rollup is empty.
+type Rollup struct {
+	names  [dimensions]dictionary
+	rows   []rollupRow
+	places map[rowKey]int         // the index in rows
+	kinds  map[*ClickKind]nameIDs // spares looking up a kind's names for each row
+	trimAt int                    // the size at which a flood is next trimmed
 }
 
-// Count adds n clicks of one kind.
-func (t *Rollup) Count(kind ClickKind, n int64) {
-	quarter := string([]byte{byte(kind.Quarter % quartersPerDay)})
-	if kind.Bot {
-		t.add(count{botsByQuarter, quarter, n})
+// nameIDs are indexes into the dictionary of each dimension.
+type nameIDs [dimensions]uint32
+
+type rowKey struct {
+	link    uint64
+	quarter uint32 // of the day
+	names   nameIDs
+}
+
+type rollupRow struct {
+	rowKey
+	Clicks
+}
+
+// A dictionary numbers names in the order of their arrival.
+type dictionary struct {
+	names []string
+	ids   map[string]uint32
+}
+
+func (d *dictionary) id(name string) uint32 {
+	id, known := d.ids[name]
+	if !known {
+		if d.ids == nil {
+			d.ids = map[string]uint32{}
+		}
+		id = uint32(len(d.names))
+		d.ids[name] = id
+		d.names = append(d.names, name)
+	}
+	return id
+}
+
+// Len returns the number of rows.
+func (r *Rollup) Len() int { return len(r.rows) }
+
+// Reset empties the rollup, and keeps its memory.
+func (r *Rollup) Reset() {
+	for d := range r.names {
+		r.names[d].names = r.names[d].names[:0]
+		clear(r.names[d].ids)
+	}
+	r.rows, r.trimAt = r.rows[:0], 0
+	clear(r.places)
+	clear(r.kinds)
+}
+
+// Count adds n clicks of one kind on a link's code. The kind must not change
+// while the rollup is in use.
+func (r *Rollup) Count(link uint64, kind *ClickKind, code string, n int64) {
+	ids, known := r.kinds[kind]
+	if !known {
+		for d, name := range kind.names() {
+			if Dimension(d) != DimCode {
+				ids[d] = r.names[d].id(name)
+			}
+		}
+		if r.kinds == nil {
+			r.kinds = map[*ClickKind]nameIDs{}
+		}
+		r.kinds[kind] = ids
+	}
+	ids[DimCode] = r.names[DimCode].id(code)
+	r.add(rollupRow{rowKey{link, uint32(kind.Quarter % quartersPerDay), ids}, kind.Clicks(n)})
+	if r.size() > max(r.trimAt, 2*MaxLinkRows) {
+		r.shrink(kind.Quarter.Day())
+	}
+}
+
+func (r *Rollup) add(row rollupRow) {
+	if i, found := r.places[row.rowKey]; found {
+		r.rows[i].Clicks = r.rows[i].Plus(row.Clicks)
 		return
 	}
-	t.add(count{byQuarter, quarter, n})
-	t.add(count{byReferrer, kind.Referrer, n})
-	t.add(count{byCountry, kind.Country, n})
-	t.add(count{byBrowser, kind.Browser, n})
-	t.add(count{bySystem, kind.System, n})
-	t.add(count{byDevice, kind.Device, n})
+	if r.places == nil {
+		r.places = map[rowKey]int{}
+	}
+	r.places[row.rowKey] = len(r.rows)
+	r.rows = append(r.rows, row)
 }
 
-// Merge adds another rollup of the same day.
-func (t *Rollup) Merge(other Rollup) {
-	for _, c := range other {
-		t.add(c)
+// size measures the rollup's memory in rows. An invented name may be long.
+func (r *Rollup) size() int {
+	const rowsPerName = 8
+	return len(r.rows) + len(r.kinds) + rowsPerName*(len(r.names[DimReferrer].names)+len(r.names[DimSource].names))
+}
+
+// shrink drops now what Records would drop later.
+func (r *Rollup) shrink(day Day) {
+	for _, record := range r.Records(day) {
+		_ = r.AddRecord(day, record.Data) // A record that was just made is sound.
+	}
+	r.trimAt = 2 * r.size()
+}
+
+// EraseDestinations makes a link's clicks name no destination.
+func (r *Rollup) EraseDestinations(link uint64) {
+	none := r.names[DimDestination].id("")
+	rows := r.rows
+	r.rows = nil
+	clear(r.places)
+	for _, row := range rows {
+		if row.link == link {
+			row.names[DimDestination] = none
+		}
+		r.add(row)
 	}
 }
 
-func (t *Rollup) add(c count) {
-	for i := range *t {
-		if old := &(*t)[i]; old.dimension == c.dimension && old.name == c.name {
-			old.n += c.n
-			return
-		}
+// trim brings the rows of one link within the limits. The rarest names become
+// Other, so every click still counts. Referrers and sources go first, since
+// visitors can invent those.
+func (r *Rollup) trim(rows []rollupRow) []rollupRow {
+	if len(rows) <= MaxNames {
+		return rows
 	}
-	// Trimming at intervals keeps the search above short under a flood.
-	if *t = append(*t, c); len(*t)%(8*MaxReferrers) == 0 {
-		t.trim()
+	for keep := MaxNames; ; keep /= 2 {
+		renamed := false
+		for d := DimReferrer; d <= DimSource; d++ {
+			limit := 8 * keep
+			if d == DimReferrer || d == DimSource {
+				limit = keep
+			}
+			renamed = r.keepCommonest(rows, d, limit) || renamed
+		}
+		if renamed {
+			rows = mergeEqualRows(rows)
+		}
+		if len(rows) <= MaxLinkRows || keep == 0 {
+			return rows
+		}
 	}
 }
 
-// trim keeps the commonest referrers, and counts the rest as one.
-func (t *Rollup) trim() {
-	if len(*t) <= MaxReferrers {
-		return
+// keepCommonest renames all but limit names of a dimension, and reports whether there were more.
+func (r *Rollup) keepCommonest(rows []rollupRow, d Dimension, limit int) bool {
+	names := &r.names[d]
+	if len(names.names) <= limit {
+		return false
 	}
-	slices.SortStableFunc(*t, func(a, b count) int { return cmp.Compare(b.n, a.n) })
-	kept, other := 0, int64(0)
-	*t = slices.DeleteFunc(*t, func(c count) bool {
-		if c.dimension != byReferrer || c.name == "" {
-			return false
-		}
-		if c.name != OtherReferrers && kept < MaxReferrers {
-			kept++
-			return false
-		}
-		other += c.n
-		return true
+	clicks := map[uint32]int64{}
+	for i := range rows {
+		clicks[rows[i].names[d]] += rows[i].People
+	}
+	other := names.id(Other)
+	delete(clicks, other)
+	delete(clicks, names.id(""))
+	if len(clicks) <= limit {
+		return false
+	}
+	// Of two names with as many clicks, the one that came first stays.
+	ranked := slices.SortedFunc(maps.Keys(clicks), func(a, b uint32) int {
+		return cmp.Or(cmp.Compare(clicks[b], clicks[a]), cmp.Compare(a, b))
 	})
-	if other > 0 {
-		*t = append(*t, count{byReferrer, OtherReferrers, other})
+	for _, id := range ranked[:limit] {
+		delete(clicks, id)
 	}
-}
-
-// AppendRecord trims the rollup and appends it as both engines store it.
-func (t *Rollup) AppendRecord(b []byte) []byte {
-	t.trim()
-	start := len(b)
-	for _, c := range *t {
-		b = record.AppendNumbers(record.AppendText(append(b, byte(c.dimension)), c.name), c.n)
-	}
-	return record.AppendChecksum(b, start, 0)
-}
-
-// MergeRecord adds a rollup that AppendRecord stored.
-func (t *Rollup) MergeRecord(data []byte) error {
-	body, ok := record.VerifyChecksum(data, 0)
-	r := record.Reader{Rest: string(body)}
-	empty := len(*t) == 0
-	for r.Rest != "" {
-		if c := (count{dimension(r.Number()), r.Text(), r.Number()}); empty {
-			*t = append(*t, c)
-		} else {
-			t.add(c)
+	for i := range rows {
+		if _, rare := clicks[rows[i].names[d]]; rare {
+			rows[i].names[d] = other
 		}
 	}
-	if !ok || !r.Done() {
-		return Damagedf("a day's clicks fail their checksum")
+	return true
+}
+
+func mergeEqualRows(rows []rollupRow) []rollupRow {
+	merged := Rollup{rows: rows[:0]}
+	for _, row := range rows {
+		merged.add(row)
 	}
-	return nil
+	return merged.rows
 }

@@ -1,52 +1,50 @@
 package store
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"maps"
+	"math"
 	"slices"
-	"sort"
-	"strings"
 	"time"
 )
 
-// An Interval is the length of one point of a series.
-type Interval string
-
-// The intervals of a series.
-const (
-	Hourly  Interval = "hour"
-	Daily   Interval = "day"
-	Monthly Interval = "month"
-)
-
-// The limits of one answer.
-const (
-	MaxPoints = 10_000
-	MaxYears  = 100
-	topLength = 50
-)
-
-// A Period is the time from From up to To, cut into intervals in Zone.
-type Period struct {
-	From, To time.Time
-	Zone     *time.Location
-	Interval Interval // chosen to fit if empty
+// A StatsQuery asks for the clicks of some links in a period.
+type StatsQuery struct {
+	Period
+	Links   LinkSet
+	Filter  Filter
+	Domains Domains // A link outside the first is named by its short URL.
 }
 
 // Stats are the clicks of a period. All but BotClicks count people only. The
-// lists cover the UTC days that the period touches; an empty name is unknown.
+// series adds up to Clicks, and so does each list unless there are CutDays. In a
+// list an empty name is unknown, and a last entry Other stands for all that
+// have no entry of their own.
 type Stats struct {
-	Clicks    int64     `json:"clicks"`
-	BotClicks int64     `json:"bot_clicks"`
-	From      time.Time `json:"from"`
-	To        time.Time `json:"to"`
-	Interval  Interval  `json:"interval"`
-	Series    []Point   `json:"series"`
-	Referrers []Share   `json:"referrers"`
-	Countries []Share   `json:"countries"`
-	Browsers  []Share   `json:"browsers"`
-	Systems   []Share   `json:"systems"`
-	Devices   []Share   `json:"devices"`
+	Clicks    int64 `json:"clicks"`
+	BotClicks int64 `json:"bot_clicks"`
+	// PreviousClicks are those of the equally long period that ends at From.
+	PreviousClicks int64     `json:"previous_clicks"`
+	From           time.Time `json:"from"`
+	To             time.Time `json:"to"`
+	Interval       Interval  `json:"interval"`
+	Series         []Point   `json:"series"`
+	Links          []Share   `json:"links"`
+	Codes          []Share   `json:"codes"`
+	Sources        []Share   `json:"sources"`
+	Destinations   []Share   `json:"destinations"`
+	Referrers      []Share   `json:"referrers"`
+	Countries      []Share   `json:"countries"`
+	Browsers       []Share   `json:"browsers"`
+	Systems        []Share   `json:"systems"`
+	Devices        []Share   `json:"devices"`
+	// CutDays are the UTC dates, stored by format 1, that have clicks both in and
+	// outside the period. The lists from Referrers on count all of those.
+	CutDays []string `json:"cut_days,omitempty"`
+	// SkippedDays are the UTC dates, stored by format 1, with clicks that are left
+	// out of this period or the previous, because the filter cannot be applied to them.
+	SkippedDays []string `json:"skipped_days,omitempty"`
 }
 
 // A Point is the clicks of one interval.
@@ -61,102 +59,121 @@ type Share struct {
 	Clicks int64  `json:"clicks"`
 }
 
-// Stats returns the clicks of a link, or of AllLinks, the newest included.
+// Stats returns all the clicks in a period of a link, or of AllLinks.
 func (s *Store) Stats(ctx context.Context, link uint64, p Period) (Stats, error) {
-	series, err := p.series()
+	q := StatsQuery{Period: p}
+	if link != AllLinks {
+		q.Links = LinkSet{link}
+	}
+	return s.QueryStats(ctx, q)
+}
+
+// QueryStats returns the clicks that a query selects, the newest included.
+func (s *Store) QueryStats(ctx context.Context, q StatsQuery) (Stats, error) {
+	series, err := q.series()
 	if err != nil {
 		return Stats{}, err
 	}
-	first, last := QuarterOf(p.From), QuarterOf(p.To.Add(-time.Nanosecond))
-	stats := Stats{From: first.start().In(p.Zone), To: (last + 1).start().In(p.Zone), Interval: p.Interval, Series: series}
-	var lists [byDevice + 1]map[string]int64
-	for d := range lists {
-		lists[d] = map[string]int64{}
+	if err := s.resolveCodeFilter(ctx, &q); err != nil {
+		return Stats{}, err
 	}
 	s.FlushClicks(ctx)
-	err = s.Engine.Rollups(ctx, link, first.Day(), last.Day(), func(day Day, rollup Rollup) {
-		for _, c := range rollup {
-			if c.dimension > botsByQuarter {
-				lists[c.dimension][c.name] += c.n
-			} else if q := Quarter(day)*quartersPerDay + Quarter(c.name[0]); first <= q && q <= last {
-				stats.count(q, c)
+	c := newCounter(&q, series)
+	if err := c.read(ctx, s.Engine); err != nil {
+		return Stats{}, err
+	}
+	stats := Stats{
+		Clicks: c.total.People, BotClicks: c.total.Bots, PreviousClicks: c.previousPeople,
+		From: c.first.start().In(q.Zone), To: (c.last + 1).start().In(q.Zone), Interval: q.Interval, Series: series,
+		Sources: c.lists[DimSource].top(), Destinations: c.lists[DimDestination].top(),
+		Referrers: c.lists[DimReferrer].top(), Countries: c.lists[DimCountry].top(),
+		Browsers: c.lists[DimBrowser].top(), Systems: c.lists[DimSystem].top(), Devices: c.lists[DimDevice].top(),
+		CutDays: dates(c.cutDays), SkippedDays: dates(c.skippedDays),
+	}
+	return stats, s.listLinks(ctx, &q, c, &stats)
+}
+
+// resolveCodeFilter rewrites a filter by a generated code, which rollups store
+// as the empty code of its link.
+func (s *Store) resolveCodeFilter(ctx context.Context, q *StatsQuery) error {
+	code := q.Filter[DimCode]
+	id, wellFormed := s.codec.Number(code)
+	if !wellFormed || !q.Links.Has(id) {
+		return nil
+	}
+	links, err := s.Engine.LinksByID(ctx, LinkSet{id})
+	if err != nil || len(links) == 0 || links[0].Generated != code {
+		return err
+	}
+	q.Links, q.Filter = LinkSet{id}, maps.Clone(q.Filter)
+	q.Filter[DimCode] = ""
+	return nil
+}
+
+// listLinks fills in the top links and the top codes.
+func (s *Store) listLinks(ctx context.Context, q *StatsQuery, c *counter, stats *Stats) error {
+	top, runnerUp := c.byLink.top()
+	ids := LinkSet(slices.Sorted(maps.Keys(top)))
+	if len(ids) == 0 {
+		stats.Links, stats.Codes = []Share{}, []Share{}
+		return nil
+	}
+	links, err := s.Engine.LinksByID(ctx, ids)
+	if err != nil {
+		return err
+	}
+	byCode := c.byCode
+	if byCode == nil {
+		// No code has more clicks than its link, so the top codes are among those of the top links.
+		codes := newCodeCounter(q, ids)
+		if err := codes.readRollups(ctx, s.Engine); err != nil {
+			return err
+		}
+		byCode = codes.byCode
+	}
+	linkList, codeList := nameCounts{}, nameCounts{}
+	for i := range links {
+		l := &links[i]
+		linkList.add(q.nameOf(l), top[l.ID])
+		left := top[l.ID] // The second reading may have seen newer clicks.
+		for code, clicks := range byCode[l.ID] {
+			counted := min(*clicks, left)
+			left -= counted
+			if code == "" {
+				code = l.Generated
+			}
+			if counted >= runnerUp { // A code of a link that was not read may have more.
+				codeList.add(code, counted)
 			}
 		}
-	})
-	stats.Referrers, stats.Countries, stats.Browsers = top(lists[byReferrer]), top(lists[byCountry]), top(lists[byBrowser])
-	stats.Systems, stats.Devices = top(lists[bySystem]), top(lists[byDevice])
-	return stats, err
+	}
+	codeList.add(NotRecorded, c.summarized)
+	linkList.fillUp(stats.Clicks)
+	codeList.fillUp(stats.Clicks)
+	stats.Links, stats.Codes = linkList.top(), codeList.top()
+	return nil
 }
 
-func (s *Stats) count(q Quarter, c count) {
-	if c.dimension == botsByQuarter {
-		s.BotClicks += c.n
-		return
+func (q *StatsQuery) nameOf(l *Link) string {
+	if len(q.Domains) == 0 || l.Domain == q.Domains[0].ID {
+		return l.Code
 	}
-	next := sort.Search(len(s.Series), func(i int) bool { return s.Series[i].Start.After(q.start()) })
-	s.Series[max(next-1, 0)].Clicks += c.n
-	s.Clicks += c.n
+	return q.Domains.ByID(l.Domain).ShortURL(l.Code)
 }
 
-func top(counts map[string]int64) []Share {
-	shares := make([]Share, 0, len(counts))
-	for name, n := range counts {
-		shares = append(shares, Share{name, n})
+func dates(days map[Day]bool) (list []string) {
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		list = append(list, day.date())
 	}
-	slices.SortFunc(shares, func(a, b Share) int {
-		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), strings.Compare(a.Name, b.Name))
-	})
-	return shares[:min(len(shares), topLength)]
+	return list
 }
 
-// series checks the period, chooses its interval, and returns its empty points.
-func (p *Period) series() ([]Point, error) {
-	const day = 24 * time.Hour
-	switch span := p.To.Sub(p.From); {
-	case span <= 0:
-		return nil, Invalid("from", "from must be before to")
-	case p.From.Unix() < 0 || p.From.Year() > 3000 || span > MaxYears*366*day:
-		return nil, Invalid("from", "a period starts between 1970 and 3000, and lasts at most %d years", MaxYears)
-	case p.Interval == "" && span <= 2*day:
-		p.Interval = Hourly
-	case p.Interval == "" && span <= 190*day:
-		p.Interval = Daily
-	case p.Interval == "":
-		p.Interval = Monthly
-	case p.Interval != Hourly && p.Interval != Daily && p.Interval != Monthly:
-		return nil, Invalid("interval", "interval must be hour, day or month, not %.40q", p.Interval)
+// HasSummaries reports whether any clicks were stored by format 1, which did not record their domain.
+func (s *Store) HasSummaries(ctx context.Context) (bool, error) {
+	found := errors.New("found")
+	err := s.Engine.Summaries(ctx, LinkSet{AllLinks}, 0, math.MaxInt32-1, func(uint64, Day, Summary) error { return found })
+	if errors.Is(err, found) {
+		return true, nil
 	}
-	var series []Point
-	for start := p.boundary(p.From, 0); start.Before(p.To); start = p.boundary(start, 1) {
-		if len(series) == MaxPoints {
-			return nil, Invalid("interval", "that is more than %d points; ask for a shorter period or a longer interval", MaxPoints)
-		}
-		series = append(series, Point{Start: start})
-	}
-	return series, nil
-}
-
-// boundary returns the start of the interval that holds t, or of the one after.
-func (p *Period) boundary(t time.Time, later int) time.Time {
-	t = t.In(p.Zone)
-	switch year, month, day := t.Date(); p.Interval {
-	case Monthly:
-		return StartOfDay(year, month+time.Month(later), 1, p.Zone)
-	case Daily:
-		return StartOfDay(year, month, day+later, p.Zone)
-	}
-	sinceHour := time.Duration(t.Minute())*time.Minute + time.Duration(t.Second())*time.Second + time.Duration(t.Nanosecond())
-	return t.Add(time.Duration(later)*time.Hour - sinceHour)
-}
-
-// StartOfDay returns the first moment of a day, which is not midnight where
-// summer time skips that.
-func StartOfDay(year int, month time.Month, day int, zone *time.Location) time.Time {
-	start := time.Date(year, month, day, 0, 0, 0, 0, zone)
-	if start.Hour() >= 12 || start.Day() != time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Day() {
-		if _, change := start.ZoneBounds(); change.After(start) && change.Sub(start) <= 24*time.Hour {
-			return change
-		}
-	}
-	return start
+	return false, err
 }

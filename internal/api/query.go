@@ -3,8 +3,6 @@ package api
 import (
 	"net/url"
 	"strconv"
-
-	"shorten/store"
 )
 
 // The sizes of a page.
@@ -39,26 +37,6 @@ type LinkPage struct {
 	Links    []Link `json:"links"`
 	Next     string `json:"next"`
 	Previous string `json:"previous"`
-}
-
-// A StatsQuery selects a period. From and To are each an instant, a date, or a span before
-// now. A date in To includes that whole day.
-type StatsQuery struct {
-	From, To string
-	Zone     string // an IANA name or an offset; UTC if empty
-	Interval string
-}
-
-// Values returns the query's parameters.
-func (q StatsQuery) Values() url.Values {
-	return values("from", q.From, "to", q.To, "tz", q.Zone, "interval", q.Interval)
-}
-
-// Stats are the clicks of a period.
-type Stats struct {
-	store.Stats
-	// ImportedClicks of a link have no dates, and are in no period.
-	ImportedClicks int64 `json:"imported_clicks"`
 }
 
 // values takes names and values in turn, and leaves out the empty ones.

@@ -37,7 +37,7 @@ func (b *bench) redirects() {
 		// Each load pays for its own clicks, and for no other's.
 		withStore(d.db, func(st *store.Store, file *bolt.File) {
 			rollups := 0
-			check(file.EachRollup(func(uint64, store.Day, []byte) error {
+			check(file.EachRollup(func(store.Day, []byte) error {
 				rollups++
 				return nil
 			}))

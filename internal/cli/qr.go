@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,45 +20,71 @@ import (
 func (a *app) qrCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "qr CODE",
-		Short:   "Draw a link's QR code",
-		Example: "  shorten qr docs\n  shorten qr docs -o docs.svg",
+		Short:   "Draw the QR code of a code or alias",
+		Example: "  shorten qr docs\n  shorten qr flyer -o flyer.png --size 2400\n  shorten qr docs -o - --format svg | lp",
 		Args:    takes(1, 1),
 	}
-	output := cmd.Flags().StringP("output", "o", "", "write a .png or .svg `file` instead")
+	var image qrImage
+	flags := cmd.Flags()
+	flags.StringVarP(&image.path, "output", "o", "", "write a .png or .svg `file` instead, or with - to standard output")
+	flags.StringVar(&image.format, "format", "", "the image's `format`: png or svg (default: by the file's name, and png for -)")
+	flags.StringVar(&image.size, "size", "", "the image's side in `pixels`; 2400 suits print")
 	ref := domainFlag(cmd)
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-		if *output != "" {
-			return saveQR(ctx, client, ref(args[0]), *output)
+		if image != (qrImage{}) {
+			return a.saveQR(ctx, client, ref(args[0]), image)
 		}
 		var link api.Link
 		if err := client.Do(ctx, ref(args[0]).On(http.MethodGet, ""), &link); err != nil {
 			return err
 		}
-		code, err := qr.New(link.ShortURL)
+		shortURL := link.ShortURLOf(args[0])
+		code, err := qr.New(shortURL)
 		if err != nil {
 			return err
 		}
 		if !a.json {
 			fmt.Fprint(a.stdout, code.Text(terminalWidth(a.stdout) > 0))
 		}
-		return a.result(link, link.ShortURL)
+		return a.result(link, shortURL)
 	})
 	return cmd
 }
 
-func saveQR(ctx context.Context, client *api.Client, ref api.Ref, path string) error {
-	extension := strings.ToLower(filepath.Ext(path))
-	if extension != ".png" && extension != ".svg" {
-		return errors.New("--output must end in .png or .svg")
+// A qrImage is what the flags say about the image to write.
+type qrImage struct{ path, format, size string }
+
+func (a *app) saveQR(ctx context.Context, client *api.Client, ref api.Ref, image qrImage) error {
+	format := strings.TrimPrefix(strings.ToLower(filepath.Ext(image.path)), ".")
+	if image.path == "-" {
+		format = "png"
 	}
-	body, err := client.Open(ctx, ref.On(http.MethodGet, "/qr"+extension))
+	format = cmp.Or(image.format, format)
+	switch {
+	case image.path == "":
+		return errors.New("--size and --format need --output")
+	case format != "png" && format != "svg" && image.format != "":
+		return errors.New("--format must be png or svg")
+	case format != "png" && format != "svg":
+		return errors.New("--output must end in .png or .svg")
+	case image.path == "-" && format == "png" && terminalWidth(a.stdout) > 0:
+		return errors.New("a PNG would garble the terminal; send it to a file or a pipe")
+	}
+	request := ref.On(http.MethodGet, "/qr."+format)
+	if image.size != "" {
+		request.Query.Set("size", image.size)
+	}
+	if image.path == "-" {
+		return a.download(ctx, client, request)
+	}
+	body, err := client.Open(ctx, request)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
-	image, err := io.ReadAll(body)
+	data, err := io.ReadAll(body)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, image, 0o666)
+	return os.WriteFile(image.path, data, 0o666)
 }

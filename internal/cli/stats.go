@@ -20,26 +20,40 @@ import (
 func (a *app) statsCommand() *cobra.Command {
 	var q api.StatsQuery
 	cmd := &cobra.Command{
-		Use:     "stats [CODE]",
-		Short:   "Draw the clicks of a link, or of all links",
-		Example: "  shorten stats docs --from 7d\n  shorten stats --from 2027-01-01 --to 2027-03-31 --interval month",
-		Args:    takes(0, 1),
+		Use:   "stats [CODE]",
+		Short: "Draw the clicks of a link, a tag, a domain or all links",
+		Example: "  shorten stats docs --from 7d\n  shorten stats --tag spring --country DE\n" +
+			"  shorten stats --from 2027-01-01 --to 2027-03-31 --interval month --format csv",
+		Args: takes(0, 1),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&q.From, "from", "", "the start: a date, an instant, or a `time` ago such as 7d (default: the beginning)")
 	flags.StringVar(&q.To, "to", "", "the last date, an instant, or a `time` ago (default: now)")
 	flags.StringVar(&q.Zone, "tz", "", "the time `zone` that cuts the days (default: this machine's)")
 	flags.StringVar(&q.Interval, "interval", "", "the `length` of a bar: hour, day or month (default: what fits)")
-	ref := domainFlag(cmd)
+	flags.StringVar(&q.Tag, "tag", "", "only the links with this `tag`")
+	filters := map[string]*string{}
+	for _, list := range api.FilterLists() {
+		filters[list.Parameter] = flags.String(list.Parameter, "", "only the clicks with this `name` among the "+list.Name)
+	}
+	format := flags.String("format", "", "write csv or json, as the `format` says, instead of drawing")
+	domain := flags.String("domain", "", "the link's `host`, or with no code only the links of this host")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-		request := api.Request{Method: http.MethodGet, Path: "/stats"}
-		q.Zone = cmp.Or(q.Zone, localZone())
-		query := q.Values()
-		if len(args) > 0 {
-			request = ref(args[0]).On(http.MethodGet, "/stats")
-			query["domain"] = request.Query["domain"]
+		q.Zone, q.Filters = cmp.Or(q.Zone, localZone()), map[string]string{}
+		for parameter, name := range filters {
+			q.Filters[parameter] = *name
 		}
-		request.Query = query
+		request := api.Request{Method: http.MethodGet, Path: "/stats", Query: q.Values()}
+		if len(args) > 0 {
+			request.Path = api.Ref{Code: args[0]}.On(http.MethodGet, "/stats").Path
+		}
+		if *domain != "" {
+			request.Query.Set("domain", *domain)
+		}
+		if *format != "" {
+			request.Query.Set("format", *format)
+			return a.download(ctx, client, request)
+		}
 		var stats api.Stats
 		if err := client.Do(ctx, request, &stats); err != nil {
 			return err
@@ -47,7 +61,7 @@ func (a *app) statsCommand() *cobra.Command {
 		if a.json {
 			return printJSON(a.stdout, stats)
 		}
-		return a.drawStats(stats)
+		return a.drawStats(&stats, len(args) == 0)
 	})
 	return cmd
 }
@@ -65,33 +79,31 @@ func localZone() string {
 	return name
 }
 
-func (a *app) drawStats(stats api.Stats) error {
-	layout := map[store.Interval]string{store.Hourly: "2006-01-02 15:04", store.Daily: "2006-01-02 Mon", store.Monthly: "2006-01"}[stats.Interval]
+// A barChart is one titled part of what stats draws.
+type barChart struct {
+	title, unnamed string
+	shares         []store.Share
+}
+
+func (a *app) drawStats(stats *api.Stats, manyLinks bool) error {
 	fmt.Fprintf(a.stdout, "%s since %s, and %d by bots%s\n", some(stats.Clicks, "click"), stats.From.Format(time.DateOnly), stats.BotClicks,
 		textIf(stats.ImportedClicks > 0, fmt.Sprintf("; %d more were imported", stats.ImportedClicks)))
+	if stats.PreviousClicks > 0 {
+		fmt.Fprintf(a.stdout, "%d in the period before (%s)\n", stats.PreviousClicks, stats.Trend())
+	}
+	for _, sentence := range stats.Caveats() {
+		fmt.Fprintln(a.stdout, sentence)
+	}
 	if stats.Clicks == 0 {
 		return nil
 	}
-	var series []store.Share
-	for _, point := range stats.Series {
-		if point.Clicks > 0 || series != nil {
-			series = append(series, store.Share{Name: point.Start.Format(layout), Clicks: point.Clicks})
+	charts := []barChart{seriesChart(stats)}
+	for _, list := range api.StatsLists() {
+		if list.Tells(stats) && (manyLinks || list.Name != api.LinkList().Name) {
+			charts = append(charts, barChart{list.Title, "(" + list.Unnamed + ")", shorter(list.Of(stats))})
 		}
 	}
-	const shown = 8
-	top := func(shares []store.Share) []store.Share { return shares[:min(len(shares), shown)] }
-	for _, chart := range []struct {
-		title, unnamed string
-		shares         []store.Share
-	}{
-		{"By " + string(stats.Interval), "", series},
-		{"Referrers", "(direct)", top(stats.Referrers)}, {"Countries", "(unknown)", top(stats.Countries)},
-		{"Browsers", "(unknown)", top(stats.Browsers)}, {"Systems", "(unknown)", top(stats.Systems)},
-		{"Devices", "(unknown)", top(stats.Devices)},
-	} {
-		if len(chart.shares) == 0 || len(chart.shares) == 1 && chart.shares[0].Name == "" {
-			continue
-		}
+	for _, chart := range charts {
 		fmt.Fprintf(a.stdout, "\n%s\n", chart.title)
 		if err := bars(chart.shares, chart.unnamed, cmp.Or(terminalWidth(a.stdout), 80)).write(a.stdout, 0); err != nil {
 			return err
@@ -100,10 +112,36 @@ func (a *app) drawStats(stats api.Stats) error {
 	return nil
 }
 
+// seriesChart starts at the first point that has a click.
+func seriesChart(stats *api.Stats) barChart {
+	layout := map[store.Interval]string{store.Hourly: "2006-01-02 15:04", store.Daily: "2006-01-02 Mon", store.Monthly: "2006-01"}[stats.Interval]
+	chart := barChart{title: "By " + string(stats.Interval)}
+	for _, point := range stats.Series {
+		if point.Clicks > 0 || chart.shares != nil {
+			chart.shares = append(chart.shares, store.Share{Name: point.Start.Format(layout), Clicks: point.Clicks})
+		}
+	}
+	return chart
+}
+
+// shorter cuts a list to fit a screen. It still adds up to the total.
+func shorter(shares []store.Share) []store.Share {
+	const shown = 8
+	if len(shares) <= shown+1 {
+		return shares
+	}
+	other := store.Share{Name: store.Other}
+	for _, share := range shares[shown:] {
+		other.Clicks += share.Clicks
+	}
+	return append(shares[:shown:shown], other)
+}
+
 func bars(shares []store.Share, unnamed string, width int) (rows table) {
-	const nameWidth = 22
-	most := int64(1)
+	// Destinations are long, and often differ only near their ends.
+	nameWidth, most := 22, int64(1)
 	for _, share := range shares {
+		nameWidth = max(nameWidth, min(runewidth.StringWidth(share.Name), width*2/3))
 		most = max(most, share.Clicks)
 	}
 	digits := len(strconv.FormatInt(most, 10))

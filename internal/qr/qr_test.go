@@ -29,6 +29,13 @@ func TestEveryFormDecodes(t *testing.T) {
 	code := must(New(text))
 	for name, draw := range map[string]func(*testing.T) image.Image{
 		"PNG": func(*testing.T) image.Image { return must(png.Decode(bytes.NewReader(must(code.PNG())))) },
+		"PNG of a size": func(t *testing.T) image.Image {
+			picture := must(png.Decode(bytes.NewReader(must(code.Sized(301).PNG()))))
+			if diff := cmp.Diff(image.Rect(0, 0, 301, 301), picture.Bounds()); diff != "" {
+				t.Error(diff)
+			}
+			return picture
+		},
 		"SVG": func(t *testing.T) image.Image {
 			path := filepath.Join(t.TempDir(), "code.svg")
 			must(0, os.WriteFile(path, must(code.SVG()), 0o600))

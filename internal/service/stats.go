@@ -10,38 +10,27 @@ import (
 	"shorten/store"
 )
 
-// Stats returns the clicks of a link, or of all links if ref has no code. With
-// no start, the period reaches back to the link's arrival or the first link's.
+// Stats returns the clicks of a link. If ref has no code, they are those of all
+// links that the caller may see, or of those with q's tag or in ref's domain. With
+// no start, the period reaches back to the arrival of the first of the links.
 func (s *Service) Stats(ctx context.Context, who Caller, ref api.Ref, q api.StatsQuery) (api.Stats, error) {
-	l, err := s.statsSubject(ctx, who, ref)
+	subject, err := s.statsSubject(ctx, who, ref, q.Tag)
 	if err != nil {
 		return api.Stats{}, err
 	}
-	period, err := parsePeriod(q, l.AddedAt)
+	period, err := parsePeriod(q, subject.since)
 	if err != nil {
 		return api.Stats{}, err
 	}
-	stats, err := s.store.Stats(ctx, l.ID, period)
-	return api.Stats{Stats: stats, ImportedClicks: l.Imported.People}, err
-}
-
-func (s *Service) statsSubject(ctx context.Context, who Caller, ref api.Ref) (store.Link, error) {
-	if ref.Code != "" {
-		return s.find(ctx, who, ref)
+	filter, err := parseFilter(q)
+	if err != nil {
+		return api.Stats{}, err
 	}
-	if err := who.Need(store.RoleRead); err != nil {
-		return store.Link{}, err
+	if subject.domain != nil {
+		filter[store.DimDomain] = subject.domain.Name()
 	}
-	all := store.Link{ID: store.AllLinks, AddedAt: time.Now()}
-	var err error
-	if all.Imported, err = s.store.Imported(ctx); err != nil {
-		return store.Link{}, err
-	}
-	first, err := s.store.List(ctx, store.Query{State: store.AnyState, Sort: store.Newest, Reverse: true, Limit: 1})
-	if len(first) > 0 {
-		all.AddedAt = first[0].AddedAt
-	}
-	return all, err
+	stats, err := s.store.QueryStats(ctx, store.StatsQuery{Period: period, Links: subject.links, Filter: filter, Domains: s.config.Domains})
+	return api.Stats{Stats: stats, ImportedClicks: subject.imported}, err
 }
 
 func parsePeriod(q api.StatsQuery, beginning time.Time) (p store.Period, err error) {
@@ -62,7 +51,8 @@ func parsePeriod(q api.StatsQuery, beginning time.Time) (p store.Period, err err
 		p.From, err = api.ParseTime("from", q.From, p.Zone, ago)
 		return p, err
 	}
-	if p.From = p.To.Add(-24 * time.Hour); beginning.Before(p.To) {
+	p.From = p.To.Add(-24 * time.Hour)
+	if beginning.Before(p.To) {
 		p.From = beginning
 	}
 	return p, nil

@@ -65,9 +65,6 @@ func (s *Service) CheckPassword(ctx context.Context, c Client, link *store.Link,
 // store.ErrGone if none is left.
 func (s *Service) SpendClick(ctx context.Context, link uint64) error { return s.store.Spend(ctx, link) }
 
-// CountClick adds a click to a link's stats. It never waits for the disk.
-func (s *Service) CountClick(link uint64, at time.Time, v store.Visitor) { s.store.Click(link, at, v) }
-
 // CountRedirect counts, in the metrics, a visit that was sent on.
 func (s *Service) CountRedirect() { s.metrics.redirects.Inc() }
 

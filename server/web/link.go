@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"shorten/internal/api"
-	"shorten/internal/qr"
-	"shorten/server"
 	"shorten/store"
 )
 
@@ -19,7 +17,7 @@ type linkView struct {
 	EditPage, ListPage       string
 	Created, Starts, Expires moment
 	RuleLines                []string
-	HasQR                    bool
+	QRCodes                  []qrCode // that of the link's code first, and then those of its aliases
 	Stats                    statsView
 	History                  []change
 	Older                    int64 // changes that History leaves out
@@ -32,7 +30,12 @@ type change struct {
 	Fields   []api.Difference
 }
 
-func (c *call) link() error { return c.showLink(nil, nil) }
+func (c *call) link() error {
+	if c.wantsCSV() && c.ref().Code != "" {
+		return c.sendCSV(c.statsPage("/-/link", nil, c.ref()))
+	}
+	return c.showLink(nil, nil)
+}
 
 func (c *call) showLink(_ url.Values, problem error) error {
 	link, err := c.srv.Link(c.r.Context(), c.who, c.ref())
@@ -52,14 +55,13 @@ func (c *call) showLink(_ url.Values, problem error) error {
 		ListPage: c.address("/-/links", c.listBehind()) + "#link-" + strconv.FormatUint(link.ID, 10),
 	}
 	view.Form.Action = c.address("/-/link", c.onward(link))
-	if view.Stats, err = c.stats("/-/link", c.onward(link), c.ref()); err != nil {
+	if view.Stats, err = c.stats(c.statsPage("/-/link", c.onward(link), c.ref())); err != nil {
 		return err
 	}
 	if view.Undo, err = c.nextUndo(link); err != nil {
 		return err
 	}
-	_, err = qr.New(link.ShortURL)
-	view.HasQR = err == nil
+	view.QRCodes = c.qrCodes(link)
 	const shownChanges = 30
 	for _, entry := range history.Changes[:min(len(history.Changes), shownChanges)] {
 		view.History = append(view.History, c.change(entry))
@@ -96,12 +98,4 @@ func (c *call) change(entry api.Change) change {
 		shown.Fields = append(shown.Fields, d)
 	}
 	return shown
-}
-
-func (c *call) qrCode() error {
-	link, err := c.srv.Link(c.r.Context(), c.who, c.ref())
-	if err != nil {
-		return err
-	}
-	return server.SendQR(c.w, link.ShortURL, strings.HasSuffix(c.r.URL.Path, ".svg"))
 }

@@ -93,7 +93,7 @@ func TestRolesAreOfferedAllAndOnlyWhatTheyCanUse(t *testing.T) {
 	for role, statuses := range map[store.Role][]int{
 		store.RoleAdmin:  {200, 200, 200, 200, 200, 200, 200, 200},
 		store.RoleRead:   {200, 200, 200, 403, 200, 403, 403, 403},
-		store.RoleCreate: {403, 404, 404, 404, 200, 403, 403, 403},
+		store.RoleCreate: {200, 404, 404, 404, 200, 403, 403, 403},
 	} {
 		u := s.signIn(s.Key("as "+string(role), role))
 		offered := u.crawl("/-/links")

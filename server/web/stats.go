@@ -4,94 +4,135 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"strings"
 	"time"
 
 	"shorten/internal/api"
+	"shorten/server"
 	"shorten/store"
 )
 
-// A statsView is the clicks of a period, and the form that picks another.
+// A statsView is the clicks of a period, and the means to ask for others.
 type statsView struct {
 	form
 	api.Stats
-	Subject    url.Values // what the form must send along
+	Subject    url.Values // what the form of dates must send along
 	Ranges     []choice
+	Filters    []choice // each leads to the page without it
 	Custom     bool
+	Compared   bool // false for all time, which has no period before it
 	Zone       string
 	Chart      chart
 	Breakdowns []breakdown
+	CSV        string
 }
 
-// A breakdown is the clicks by referrer, country or the like.
-type breakdown struct {
-	Title     string
-	Top, Rest []share
+// A statsPage is the page that shows some stats.
+type statsPage struct {
+	path  string
+	query url.Values // with the period and the filters
+	ref   api.Ref
 }
 
-type share struct {
-	Name, Country string
-	Clicks        int64
-	Width         percent
-}
-
-func (c *call) stats(path string, subject url.Values, ref api.Ref) (statsView, error) {
-	q := api.StatsQuery{From: c.query.Get("from"), To: c.query.Get("to"), Zone: c.zone.String()}
-	view := statsView{Subject: subject, Zone: q.Zone, Custom: q.From+q.To != ""}
-	chosen := ""
-	if !view.Custom {
-		chosen = cmp.Or(c.query.Get("range"), "30d")
-		now := time.Now().In(c.zone)
-		q.From = map[string]string{
-			"24h": "24h", "7d": c.daysAgo(6), "30d": c.daysAgo(29), "90d": c.daysAgo(89),
-			"1y": time.Date(now.Year(), now.Month()-11, 1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly),
-		}[chosen]
+// statsPage returns the page at path, whose subject names its link or links.
+func (c *call) statsPage(path string, subject url.Values, ref api.Ref) statsPage {
+	kept := []string{"range", "from", "to"}
+	for _, list := range api.FilterLists() {
+		kept = append(kept, list.Parameter)
 	}
-	view.Ranges = choices(chosen, "24h", "24h", "7d", "7d", "30d", "30d", "90d", "90d", "1y", "1y", "all", "All")
-	for i, r := range view.Ranges {
-		view.Ranges[i].Value = c.address(path, with(subject, "range", r.Value))
+	for _, name := range kept {
+		if value := c.query.Get(name); value != "" {
+			subject = with(subject, name, value)
+		}
 	}
-	stats, err := c.srv.Stats(c.r.Context(), c.who, ref, q)
+	return statsPage{path, subject, ref}
+}
+
+// statsQuery returns what a page asks for, and the name of its range if it has no dates.
+func (c *call) statsQuery(page statsPage) (q api.StatsQuery, chosen string) {
+	q = api.ReadStatsQuery(page.query)
+	q.Zone = c.zone.String()
+	if q.From != "" || q.To != "" {
+		return q, ""
+	}
+	chosen = cmp.Or(page.query.Get("range"), "30d")
+	now := time.Now().In(c.zone)
+	q.From = map[string]string{
+		"24h": "24h", "7d": c.daysAgo(6), "30d": c.daysAgo(29), "90d": c.daysAgo(89),
+		"1y": time.Date(now.Year(), now.Month()-11, 1, 0, 0, 0, 0, time.UTC).Format(time.DateOnly),
+	}[chosen]
+	return q, chosen
+}
+
+func (c *call) stats(page statsPage) (statsView, error) {
+	q, chosen := c.statsQuery(page)
+	stats, err := c.srv.Stats(c.r.Context(), c.who, page.ref, q)
 	if err != nil && !errors.Is(err, store.ErrInvalid) {
-		return view, err
+		return statsView{}, err
 	}
-	view.form = c.form(c.query, err, "from", "to")
-	view.Action, view.Stats, view.Chart = c.address(path, nil), stats, newChart(stats.Series, stats.Interval)
-	view.Breakdowns = []breakdown{
-		newBreakdown("Referrers", "Direct", stats.Referrers), newBreakdown("Countries", "Unknown", stats.Countries),
-		newBreakdown("Browsers", "Unknown", stats.Browsers), newBreakdown("Systems", "Unknown", stats.Systems),
-		newBreakdown("Devices", "Unknown", stats.Devices),
+	view := statsView{
+		form: c.form(c.query, err, "from", "to"), Stats: stats, Chart: newChart(stats.Series, stats.Interval),
+		Subject: with(with(with(page.query, "range"), "from"), "to"), Zone: q.Zone, Custom: chosen == "", Compared: q.From != "",
+		Ranges: choices(chosen, "24h", "24h", "7d", "7d", "30d", "30d", "90d", "90d", "1y", "1y", "all", "All"),
+		CSV:    c.address(page.path, with(page.query, "format", "csv")),
 	}
+	view.Action = c.address(page.path, nil)
+	for i, r := range view.Ranges {
+		view.Ranges[i].Value = c.address(page.path, with(view.Subject, "range", r.Value))
+	}
+	for _, list := range api.FilterLists() {
+		if name := q.Filters[list.Parameter]; name != "" {
+			label := sentence(list.Parameter) + ": " + shareLabel(list, name)
+			view.Filters = append(view.Filters, choice{Value: c.address(page.path, with(page.query, list.Parameter)), Label: label})
+		}
+	}
+	view.Breakdowns = c.breakdowns(page, &stats)
 	return view, nil
 }
 
-func newBreakdown(title, unnamed string, counts []store.Share) breakdown {
-	const shown = 5
-	shares := make([]share, len(counts))
-	for i, s := range counts {
-		shares[i] = share{Name: cmp.Or(s.Name, unnamed), Clicks: s.Clicks, Width: percentOf(s.Clicks, counts[0].Clicks)}
-		switch title {
-		case "Countries":
-			shares[i].Country = s.Name
-		case "Devices":
-			shares[i].Name = sentence(shares[i].Name)
-		}
+// wantsCSV reports whether the page's stats are asked for as a file.
+func (c *call) wantsCSV() bool { return c.query.Get("format") == "csv" }
+
+func (c *call) sendCSV(page statsPage) error {
+	q, _ := c.statsQuery(page)
+	stats, err := c.srv.Stats(c.r.Context(), c.who, page.ref, q)
+	if err == nil {
+		server.SendStatsCSV(c.w, &stats)
 	}
-	top := min(len(shares), shown)
-	return breakdown{title, shares[:top], shares[top:]}
+	return err
+}
+
+// An overviewView is the data of the page with the clicks of many links.
+type overviewView struct {
+	Stats   statsView
+	Tag     string
+	Domains []choice   // empty if there is only one
+	Kept    url.Values // what the form of tag and domain must send along
 }
 
 func (c *call) overview() error {
-	stats, err := c.stats("/-/overview", nil, api.Ref{})
+	subject := url.Values{}
+	for _, name := range []string{"tag", "domain"} {
+		if value := strings.TrimSpace(c.query.Get(name)); value != "" {
+			subject.Set(name, value)
+		}
+	}
+	page := c.statsPage("/-/overview", subject, api.Ref{Domain: subject.Get("domain")})
+	if c.wantsCSV() {
+		return c.sendCSV(page)
+	}
+	stats, err := c.stats(page)
 	if err != nil {
 		return err
 	}
-	top, err := c.srv.Links(c.r.Context(), c.who, api.LinkQuery{Sort: string(store.ByClicks), Limit: 5})
-	if err != nil {
-		return err
+	view := overviewView{Stats: stats, Tag: subject.Get("tag"), Kept: with(with(page.query, "tag"), "domain")}
+	if domains := c.srv.Config().Domains; len(domains) > 1 {
+		pairs := []string{"", "All domains"}
+		for _, domain := range domains {
+			pairs = append(pairs, domain.Host, domain.Host)
+		}
+		view.Domains = choices(page.ref.Domain, pairs...)
 	}
-	c.render(stats.status(), "overview", "Overview", struct {
-		Stats statsView
-		Top   []row
-	}{stats, c.rows(top.Links, nil)})
+	c.render(stats.status(), "overview", "Overview", view)
 	return nil
 }

@@ -3,25 +3,24 @@ package bolt
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
-	"slices"
 
 	"shorten/store"
 )
 
-// compactStepRows is about how many rows one transaction compacts. It keeps the
-// pause short that a compaction means to other writers, and on one core to redirects.
-const compactStepRows = 5000
+// compactStepRows is about how many rows, logged or stored, one transaction of a
+// compaction handles. It keeps the pause short for other writers, and on one
+// core for redirects.
+const compactStepRows = 10_000
 
 // Compact moves the logged clicks into the rollups and totals. It goes through
 // all batches at once, link by link, so that each page is written once.
 func (f *File) Compact(ctx context.Context) error {
-	f.folding.Lock()
-	defer f.folding.Unlock()
-	f.unfolded.reset()
+	f.compacting.Lock()
+	defer f.compacting.Unlock()
+	f.clickLog.reset()
 	var last uint64
-	c := compactor{days: map[store.Day]*[blockLinks]store.Rollup{}, kinds: map[string]*store.ClickKind{}}
+	c := compactor{kinds: kindCache{}}
 	for done, pace := false, f.newPacer(); !done; pace.rest() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -39,103 +38,92 @@ func (f *File) Compact(ctx context.Context) error {
 	return nil
 }
 
-// A compactor keeps its memory from one block of links to the next.
+// A compactor does the steps of one compaction.
 type compactor struct {
-	days    map[store.Day]*[blockLinks]store.Rollup
-	spare   []*[blockLinks]store.Rollup
-	kinds   map[string]*store.ClickKind // by their bytes in the log
-	scratch []byte
+	kinds kindCache
+	days  map[store.Day]*rollupEditor // nil unless the last step has left them all empty
 }
 
 // step compacts some links, and reports whether the log is compacted up to batch last.
 func (c *compactor) step(t *txn, last uint64) (done bool) {
-	clear(c.days) // A step that met damage has left its counts there.
 	// A compaction that was interrupted is finished first.
-	through := cmp.Or(meta(t.tx, metaFoldThrough), last)
-	log, next := readClickLog(t.tx, through), meta(t.tx, metaFoldNext)
-	totals := totalsEditor{txn: t}
-	defer totals.finish()
-	for rows := 0; rows < compactStepRows; {
-		first := log.firstLink()
-		if first == math.MaxUint64 {
-			dropBatches(t, through)
-			return through >= last
-		}
-		first -= first % blockLinks
-		next = first + blockLinks
-		for i := range log {
-			log[i] = log[i].until(next, func(row loggedRow) {
-				kind := c.kind(row)
-				c.day(kind.Quarter.Day())[row.link-first].Count(*kind, row.n)
-				totals.add(row.link, row.clicks())
-				rows++
-			})
-		}
-		c.store(t, first)
+	through := cmp.Or(meta(t.tx, metaCompactThrough), last)
+	days := c.days
+	c.days = nil
+	if days == nil {
+		days = map[store.Day]*rollupEditor{}
 	}
-	t.fail(setMeta(t.tx, metaFoldThrough, through))
-	t.fail(setMeta(t.tx, metaFoldNext, next))
+	totals, summaries := totalsEditor{txn: t}, loggedSummaries{}
+	rows, enough := 0, compactStepRows
+	add := func(row loggedRow) {
+		rows++
+		totals.add(row.link, row.clicks())
+		if row.format1 {
+			summaries.add(row)
+			return
+		}
+		if row.link == store.AllLinks {
+			return
+		}
+		kind := c.kinds.of(row)
+		day := kind.Quarter.Day()
+		editor := days[day]
+		if editor == nil {
+			editor = &rollupEditor{day: day}
+			days[day] = editor
+		}
+		if row.link > editor.end {
+			firstOfDay := editor.end == 0
+			stored := editor.open(t, row.link).Len()
+			rows += stored
+			if firstOfDay {
+				// The next step opens each day's last rollup again, so this one must get well past its first.
+				enough += 3 * stored
+			}
+		}
+		editor.rollup.Count(row.link, kind, string(row.code), row.n)
+	}
+	next := readClickLog(t.tx, through).eachByLink(add, func() bool { return rows >= enough })
+	for _, editor := range days {
+		editor.finish(t)
+	}
+	c.days = days
+	totals.finish()
+	summaries.store(t)
+
+	if next == math.MaxUint64 {
+		dropBatches(t, through)
+		return through >= last
+	}
+	t.fail(setMeta(t.tx, metaCompactThrough, through))
+	t.fail(setMeta(t.tx, metaCompactNext, next))
 	return false
 }
 
-// firstLink returns the lowest link that has a row, or MaxUint64.
-func (log clickLog) firstLink() uint64 {
-	first := uint64(math.MaxUint64)
-	for _, batch := range log {
-		if len(batch.rows) > 0 {
-			first = min(first, readID(batch.rows))
-		}
+// eachByLink visits the rows of all batches link by link, until enough says so
+// after a link. It returns the first link that is left, or MaxUint64.
+func (log clickLog) eachByLink(visit func(loggedRow), enough func() bool) uint64 {
+	heads := make([]uint64, len(log))
+	for i := range log {
+		heads[i] = log[i].firstLink()
 	}
-	return first
-}
-
-func (c *compactor) kind(row loggedRow) *store.ClickKind {
-	kind := c.kinds[string(row.kind)]
-	if kind == nil {
-		if len(c.kinds) >= store.MaxKinds {
-			clear(c.kinds)
-		}
-		kind = new(row.clickKind())
-		c.kinds[string(row.kind)] = kind
-	}
-	return kind
-}
-
-func (c *compactor) day(day store.Day) *[blockLinks]store.Rollup {
-	block := c.days[day]
-	if block == nil {
-		if n := len(c.spare); n > 0 {
-			block, c.spare = c.spare[n-1], c.spare[:n-1]
-		} else {
-			block = new([blockLinks]store.Rollup)
-		}
-		c.days[day] = block
-	}
-	return block
-}
-
-// store adds the rollups of the block that starts at link first to the stored ones.
-func (c *compactor) store(t *txn, first uint64) {
-	rollups := bucket(t.tx, bucketTallies)
-	rollups.FillPercent = 0.9
-	var stored group
-	for _, day := range slices.Sorted(maps.Keys(c.days)) {
-		block := c.days[day]
-		for i := 0; i < blockLinks; i += groupLinks {
-			if more := block[i:][:groupLinks]; slices.ContainsFunc(more, func(t store.Rollup) bool { return len(t) > 0 }) {
-				k := groupKey(day, first+uint64(i))
-				t.fail(stored.read(k, rollups.Get(k)))
-				t.fail(stored.add(more, &c.scratch))
-				t.put(rollups, k, stored.record(k))
+	link := uint64(store.AllLinks)
+	for link != math.MaxUint64 && !enough() {
+		next := uint64(math.MaxUint64)
+		for i := range heads {
+			if heads[i] == link {
+				log[i].takeUntil(link+1, visit)
+				heads[i] = log[i].firstLink()
 			}
+			next = min(next, heads[i])
 		}
-		c.spare = append(c.spare, block)
-		delete(c.days, day)
+		link = next
 	}
+	return link
 }
 
 func dropBatches(t *txn, through uint64) {
 	t.deleteRange(bucket(t.tx, bucketClickLog), key(0), key(through+1))
-	t.fail(setMeta(t.tx, metaFoldThrough, 0))
-	t.fail(setMeta(t.tx, metaFoldNext, 0))
+	t.fail(setMeta(t.tx, metaCompactThrough, 0))
+	t.fail(setMeta(t.tx, metaCompactNext, 0))
 }

@@ -24,36 +24,37 @@ const FormatVersion = 2
 // The buckets of the file; docs/architecture.md describes them. Numbers in keys
 // are big-endian.
 const (
-	bucketMeta     = "shorten"
-	bucketLinks    = "links"
-	bucketIndex    = "index"
-	bucketBloom    = "grams"
-	bucketChanges  = "changes"
-	bucketHistory  = "history"
-	bucketClickLog = "clicklog"
-	bucketTallies  = "tallies"
-	bucketTotals   = "totals"
-	bucketRecords  = "documents"
+	bucketMeta      = "shorten"
+	bucketLinks     = "links"
+	bucketIndex     = "index"
+	bucketBloom     = "grams"
+	bucketChanges   = "changes"
+	bucketHistory   = "history"
+	bucketClickLog  = "clicklog"
+	bucketRollups   = "rollups"
+	bucketSummaries = "tallies"
+	bucketTotals    = "totals"
+	bucketRecords   = "documents"
 )
 
 func buckets() []string {
 	return []string{bucketMeta, bucketLinks, bucketIndex, bucketBloom, bucketChanges, bucketHistory,
-		bucketClickLog, bucketTallies, bucketTotals, bucketRecords}
+		bucketClickLog, bucketRollups, bucketSummaries, bucketTotals, bucketRecords}
 }
 
 // The keys of bucketMeta. All but metaCodes hold a number.
 const (
-	metaVersion     = "version"
-	metaCodes       = "codes"
-	metaLinks       = "links"        // how many there are, which shows if one has vanished
-	metaCopy        = "copy"         // 1 in a backup that has given out no number
-	metaNew         = "new"          // 1 until the file is first opened
-	metaFloor       = "floor"        // the Number of the Floor
-	metaFloorTime   = "floor-time"   // and its Time, in microseconds
-	metaScrub       = "scrub"        // the last commit to purge a link, until the free pages are scrubbed
-	metaIndexed     = "indexed"      // the stored index covers the links up to this one
-	metaFoldThrough = "fold-through" // the last batch of the fold under way
-	metaFoldNext    = "fold-next"    // the first link that this fold has not reached
+	metaVersion        = "version"
+	metaCodes          = "codes"
+	metaLinks          = "links"        // how many there are, which shows if one has vanished
+	metaCopy           = "copy"         // 1 in a backup that has given out no number
+	metaNew            = "new"          // 1 until the file is first opened
+	metaFloor          = "floor"        // the Number of the Floor
+	metaFloorTime      = "floor-time"   // and its Time, in microseconds
+	metaScrub          = "scrub"        // the last commit to purge a link, until the free pages are scrubbed
+	metaIndexed        = "indexed"      // the stored index covers the links up to this one
+	metaCompactThrough = "fold-through" // the last batch of the compaction under way
+	metaCompactNext    = "fold-next"    // the first link that this compaction has not reached
 )
 
 // ErrLocked means that another process has the file open.
@@ -72,14 +73,15 @@ type File struct {
 	lift     sequenceLift
 	presence presence
 
-	readers   readers
-	writer    writer
-	visits    atomic.Uint64 // long work makes way for them
-	recent    recentIndex
-	unfolded  clickLogSize
-	scrubbing atomic.Int32 // how many scrubs wait for older readers
-	folding   sync.Mutex   // one fold at a time
-	records   store.RecordCache
+	readers    readers
+	writer     writer
+	visits     atomic.Uint64 // long work makes way for them
+	recent     recentIndex
+	clickLog   clickLogSize
+	purged     map[uint64]bool // links whose clicks may still have waited in memory; for the writer only
+	scrubbing  atomic.Int32    // how many scrubs wait for older readers
+	compacting sync.Mutex      // one compaction at a time
+	records    store.RecordCache
 
 	wake    chan struct{}   // asks for upkeep
 	ctx     context.Context // ends with Close

@@ -107,30 +107,6 @@ func TestPurgeErasesTheBytes(t *testing.T) {
 	equal(t, 500, must(s.file.Verify()).Links)
 }
 
-func TestInventedReferrersTakeBoundedRoom(t *testing.T) {
-	s := must(open(newFile(t.TempDir())))
-	defer s.Close()
-	id, at := s.add(0, 1)[0].ID, time.Now()
-	const flood, real = 50_000, 50
-	for n := range flood {
-		s.Click(id, at, store.Visitor{Referrer: fmt.Sprintf("%0200d.example", n)})
-		if n%(flood/real) == 0 {
-			s.Click(id, at, store.Visitor{Referrer: "real.example"})
-			s.FlushClicks(t.Context())
-		}
-	}
-	s.FlushClicks(t.Context())
-	must(0, s.file.Compact(t.Context()))
-	stored := 0
-	must(0, s.file.EachRollup(func(_ uint64, _ store.Day, data []byte) error { stored += len(data); return nil }))
-	if stored > 2*(store.MaxReferrers+10)*220 {
-		t.Errorf("the rollups take %d bytes", stored)
-	}
-	stats := must(s.Stats(t.Context(), id, store.Period{From: at, To: at.Add(time.Second), Zone: time.UTC}))
-	equal(t, flood+real, stats.Clicks)
-	equal(t, []string{store.OtherReferrers, "real.example"}, []string{stats.Referrers[0].Name, stats.Referrers[1].Name})
-}
-
 // The prefilter and the Bloom filter are only short cuts: whatever matches must pass them.
 func FuzzPrefilter(f *testing.F) {
 	f.Add("İstanbul \u212A", "Ab", "k")

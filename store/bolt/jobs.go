@@ -53,7 +53,7 @@ func (f *File) upkeep(ctx context.Context) error {
 			return err
 		}
 	}
-	if f.unfolded.due() {
+	if f.clickLog.due() {
 		return f.Compact(ctx)
 	}
 	return nil

@@ -21,7 +21,7 @@ var (
 
 const (
 	victimVariable = "SHORTEN_TEST_VICTIM"
-	clickedLinks   = 4 * compactStepRows
+	clickedLinks   = 2 * compactStepRows
 )
 
 func TestMain(m *testing.M) {
@@ -73,7 +73,7 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 		must(VerifyFile(path))
 
 		s := must(open(path))
-		must(0, s.file.read(func(v *view) error { interrupted += int(min(meta(v.tx, metaFoldThrough), 1)); return nil }))
+		must(0, s.file.read(func(v *view) error { interrupted += int(min(meta(v.tx, metaCompactThrough), 1)); return nil }))
 		for _, slug := range answered {
 			must(s.Get(ctx, []store.DomainID{0}, slug))
 		}

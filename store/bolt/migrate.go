@@ -31,6 +31,8 @@ func migrate(tx *bbolt.Tx) error {
 		t.delete(bucket(tx, bucketRecords), []byte(name))
 	}
 	t.putRecords(records)
+	_, err = tx.CreateBucketIfNotExists([]byte(bucketRollups))
+	t.fail(err)
 	t.fail(setMeta(tx, metaVersion, FormatVersion))
 	return t.err
 }

@@ -58,7 +58,7 @@ func killedFile(t *testing.T) string {
 func checkFirstRelease(t *testing.T, path string) {
 	release := storetest.ReadFirstRelease(t, "file.json")
 	must(bolt.VerifyFile(path))
-	for _, check := range []func(*testing.T, *store.Store){release.CheckReads, release.CheckReads, release.CheckWrites} {
+	for _, check := range []func(*testing.T, *store.Store){release.CheckReads, release.CheckClicks, release.CheckReads, release.CheckWrites} {
 		s := open(path)
 		check(t, s)
 		must(0, s.Close())

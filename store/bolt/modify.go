@@ -82,6 +82,7 @@ func (m *modification) modify(t *txn, i int) error {
 	}
 	if l.Purged() && !old.Purged() {
 		t.eraseHistory(id)
+		f.eraseDestinations(t, id)
 		t.fail(setMeta(t.tx, metaScrub, uint64(t.tx.ID())))
 		m.unscrubbed = true
 	}

@@ -115,7 +115,7 @@ func (f *File) load(tx *bbolt.Tx) (err error) {
 	}
 	readAhead(tx, f.mapSize)
 	f.recent.replayed = make(chan struct{})
-	f.unfolded.measure(tx)
+	f.clickLog.measure(tx)
 	return f.loadRecords(tx)
 }
 

@@ -17,7 +17,8 @@ const blockLinks = 512
 type totalsBlock [blockLinks]store.Clicks
 
 func (b *totalsBlock) read(block uint64, data []byte) error {
-	if *b = (totalsBlock{}); data == nil {
+	*b = totalsBlock{}
+	if data == nil {
 		return nil
 	}
 	body, ok := record.VerifyChecksum(data, block)
@@ -34,7 +35,8 @@ func (b *totalsBlock) read(block uint64, data []byte) error {
 func (b *totalsBlock) record(block uint64) []byte {
 	data, used := make([]byte, 0, 3*blockLinks), 0
 	for _, c := range b {
-		if data = record.AppendNumbers(data, c.People, c.Bots); c != (store.Clicks{}) {
+		data = record.AppendNumbers(data, c.People, c.Bots)
+		if c != (store.Clicks{}) {
 			used = len(data)
 		}
 	}

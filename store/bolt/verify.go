@@ -43,7 +43,6 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 	}
 	links := newLinkVerifier(tx)
 	var totals totalsBlock
-	var rollup store.Rollup
 	var change store.Change
 	checksummed := func(k, data []byte) error {
 		if _, ok := record.VerifyChecksum(data, 0); !ok {
@@ -92,15 +91,13 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 			}
 			return change.ReadRecord(number(k[8:]), bucket(tx, bucketChanges).Get(k[8:]))
 		},
-		bucketTallies: func(k, data []byte) error {
-			return eachInBand(k, data, func(_ uint64, _ store.Day, data []byte) error {
-				rollup = rollup[:0]
-				return rollup.MergeRecord(data)
-			})
-		},
+		bucketRollups: verifyRollup, bucketSummaries: verifySummaries,
 		bucketTotals: func(k, data []byte) error { return totals.read(number(k), data) },
 	}
 	for _, name := range buckets() {
+		if name == bucketRollups && isFormat1(tx) {
+			continue
+		}
 		if err := bucket(tx, name).ForEach(checks[name]); err != nil {
 			return err
 		}

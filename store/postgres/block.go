@@ -12,11 +12,11 @@ import (
 )
 
 // A row for each click, or each link, would cost more than the redirects. So
-// the counts of a block of neighbouring links share a row, and the rollups of a
+// the counts of a block of neighbouring links share a row, and the summaries of a
 // smaller group do. AllLinks is alone in the first block and the first group.
 const (
 	blockLinks = 1024
-	bandLinks  = 16
+	groupLinks = 16
 )
 
 // place returns which group of a size holds a link, and where.
@@ -64,13 +64,9 @@ func eachCount(block uint64, counts []byte, visit func(link uint64, c store.Clic
 	return nil
 }
 
-// appendDetail appends an entry of details, whose varints are a link's offset, a day,
-// and the length of the rollup that follows.
-func appendDetail(details []byte, offset uint64, day store.Day, rollup []byte) []byte {
-	return append(appendEntry(details, offset, uint64(day), uint64(len(rollup))), rollup...)
-}
-
-func eachDetail(block uint64, details []byte, visit func(link uint64, day store.Day, rollup []byte) error) error {
+// eachDetail visits the summaries that schema 1 left in details. The varints of an
+// entry are a link's offset, a day, and the length of the summary that follows.
+func eachDetail(block uint64, details []byte, visit func(link uint64, day store.Day, summary []byte) error) error {
 	for len(details) > 0 {
 		entry, rest, ok := readEntry(details)
 		if !ok || entry[2] > uint64(len(rest)) {

@@ -6,39 +6,60 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"shorten/store"
 )
 
-// AddClicks implements store.Engine. It appends one row for each block, unless
-// this node's serial shows that an earlier attempt got through.
+// AddClicks implements store.Engine. It appends a row of counts for each block,
+// and rollups, unless this node's serial shows that an earlier attempt got through.
 func (e *Engine) AddClicks(ctx context.Context, batch *store.ClickBatch) error {
-	const sql = `
-		WITH fresh AS (
-			INSERT INTO batches (node, serial) VALUES ($1, $2)
-			ON CONFLICT (node) DO UPDATE SET serial = $2, at = now() WHERE batches.serial < $2 RETURNING 1)
-		INSERT INTO clicks (block, counts, details) SELECT unnest($3::int8[]), unnest($4::bytea[]), unnest($5::bytea[]) FROM fresh`
+	routed := batch.LinksWithDestinations()
+	if len(routed) == 0 {
+		return e.exec(ctx, addClicks, e.clickArguments(batch)...)
+	}
+	return e.use(ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error {
+		return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+			purged, err := purgedAmong(ctx, tx, routed)
+			if err != nil {
+				return err
+			}
+			stored := batch
+			if len(purged) > 0 {
+				stored = batch.WithoutDestinations(purged)
+			}
+			_, err = tx.Exec(ctx, addClicks, e.clickArguments(stored)...)
+			return err
+		})
+	})
+}
+
+// Empty details mark a row of clicks that the next compaction is to merge.
+const addClicks = `
+	WITH untried AS (
+		INSERT INTO batches (node, serial) VALUES ($7, $8)
+		ON CONFLICT (node) DO UPDATE SET serial = $8, at = now() WHERE batches.serial < $8 RETURNING 1
+	), counted AS (
+		INSERT INTO clicks (block, counts, details) SELECT unnest($9::int8[]), unnest($10::bytea[]), '' FROM untried
+	) ` + insertRollups + ` FROM untried`
+
+func (e *Engine) clickArguments(batch *store.ClickBatch) []any {
 	var blocks []uint64
-	var counts, details [][]byte
-	var rollup store.Rollup
-	var record []byte
+	var counts [][]byte
 	for rows := batch.Rows; len(rows) > 0; {
-		link, day := rows[0].Link, batch.Kinds[rows[0].Kind].Quarter.Day()
+		link := rows[0].Link
 		var clicks store.Clicks
-		for rollup = rollup[:0]; len(rows) > 0 && rows[0].Link == link && batch.Kinds[rows[0].Kind].Quarter.Day() == day; rows = rows[1:] {
-			kind, n := batch.Kinds[rows[0].Kind], int64(rows[0].N)
-			rollup.Count(kind, n)
-			clicks = clicks.Plus(kind.Clicks(n))
+		for ; len(rows) > 0 && rows[0].Link == link; rows = rows[1:] {
+			clicks = clicks.Plus(batch.Kinds[rows[0].Kind].Clicks(int64(rows[0].N)))
 		}
 		block, offset := place(link, blockLinks)
 		if len(blocks) == 0 || blocks[len(blocks)-1] != block {
-			blocks, counts, details = append(blocks, block), append(counts, nil), append(details, nil)
+			blocks, counts = append(blocks, block), append(counts, []byte{})
 		}
 		last := len(blocks) - 1
-		record = rollup.AppendRecord(record[:0])
-		counts[last], details[last] = appendCount(counts[last], offset, clicks), appendDetail(details[last], offset, day, record)
+		counts[last] = appendCount(counts[last], offset, clicks)
 	}
-	return e.exec(ctx, sql, e.node, batch.Serial, blocks, counts, details)
+	return append(rollupArrays(rollUp(batch), true), e.node, batch.Serial, blocks, counts)
 }
 
 // eachTotal visits the counts of some blocks. A link's may come in parts.
@@ -100,34 +121,4 @@ func (e *Engine) Imported(ctx context.Context) (imported store.Clicks, err error
 		return each(ctx, tx, `SELECT block, counts FROM clicks`, nil, []any{&block, &counts}, func() error { return eachCount(block, counts, add) })
 	})
 	return imported, err
-}
-
-// Rollups implements store.Engine.
-func (e *Engine) Rollups(ctx context.Context, link uint64, first, last store.Day, add func(store.Day, store.Rollup)) error {
-	// In one statement, no compaction can move clicks from one part to the other.
-	const sql = `
-		SELECT day, records[$2], NULL FROM tallies WHERE band = $1 AND day BETWEEN $3 AND $4
-		UNION ALL SELECT 0, NULL, details FROM clicks WHERE block = $5 AND details IS NOT NULL`
-	band, offset := place(link, bandLinks)
-	block, _ := place(link, blockLinks)
-	var rollup store.Rollup
-	visit := func(of uint64, day store.Day, record []byte) error {
-		if of != link || day < first || day > last {
-			return nil
-		}
-		rollup = rollup[:0]
-		err := rollup.MergeRecord(record)
-		if err == nil {
-			add(day, rollup)
-		}
-		return err
-	}
-	var day store.Day
-	var record, details pgtype.DriverBytes
-	return e.read(ctx, long, sql, []any{band, offset + 1, first, last, block}, []any{&day, &record, &details}, func() error {
-		if record != nil {
-			return visit(link, day, record)
-		}
-		return eachDetail(block, details, visit)
-	})
 }

@@ -105,6 +105,9 @@ func (m *modification) modify(ctx context.Context, tx pgx.Tx, i int, old *store.
 	}
 	if l.Purged() && !old.Purged() {
 		m.batch.Queue(`DELETE FROM changes WHERE link = $1`, l.ID)
+		if err := eraseDestinations(ctx, tx, l.ID); err != nil {
+			return nil, err
+		}
 	}
 	m.writes = append(m.writes, store.LinkWrite{Before: old, After: l, Change: change})
 	m.touched = append(append(m.touched, old.Codes()...), added...)

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"bytes"
 	"context"
 	"log/slog"
 	"os"
@@ -13,7 +12,7 @@ import (
 	"shorten/store/bolt"
 )
 
-// restoreStep is the most links, records or rows of rollups that are sent at a time.
+// restoreStep is the most links, records or rows of summaries that are sent at a time.
 const restoreStep = 5000
 
 // changesStep is the same for changes. It is small, since a page of them is not
@@ -49,7 +48,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	}
 	return report, setUp(ctx, config, file.Codes(), log, func(tx pgx.Tx) error {
 		m := &move{file: file, tx: tx}
-		for _, step := range []func(context.Context) error{m.claim, m.records, m.links, m.changes, m.tallies} {
+		for _, step := range []func(context.Context) error{m.claim, m.records, m.links, m.changes, m.rollups, m.summaries} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -58,7 +57,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 			}
 		}
 		// Lists need statistics before autovacuum gets to them.
-		_, err := tx.Exec(ctx, `ANALYZE links, codes, changes, clicks, tallies, records`)
+		_, err := tx.Exec(ctx, `ANALYZE links, codes, changes, clicks, rollups, tallies, records`)
 		return err
 	})
 }
@@ -163,24 +162,4 @@ func (m *move) changes(ctx context.Context) error {
 			return err
 		}
 	}
-}
-
-func (m *move) tallies(ctx context.Context) error {
-	parts := bands{}
-	err := m.file.EachRollup(func(link uint64, day store.Day, record []byte) error {
-		if len(parts) == restoreStep {
-			if err := parts.queue(&m.batch); err != nil {
-				return err
-			}
-			if err := m.send(ctx); err != nil {
-				return err
-			}
-			clear(parts)
-		}
-		return parts.add(link, day, bytes.Clone(record))
-	})
-	if err != nil {
-		return err
-	}
-	return parts.queue(&m.batch)
 }

@@ -2,15 +2,14 @@ package storetest
 
 import (
 	"context"
-	"fmt"
 	"time"
 	_ "time/tzdata" // The zones must not depend on the machine.
 
 	"shorten/store"
 )
 
-// fold makes an engine do now what it may put off about clicks.
-func (s *site) fold() {
+// compact makes an engine do now what it may put off about clicks.
+func (s *site) compact() {
 	if engine, ok := s.engine.(interface{ Compact(context.Context) error }); ok {
 		s.ok(engine.Compact(s.Context()))
 	}
@@ -44,7 +43,7 @@ func testClicks(s *site) {
 		s.store.Click(l.ID, period.To, phone)
 		s.store.Click(l.ID, start, store.Visitor{Bot: true, Referrer: "bots.example"})
 		s.store.Click(other.ID, start.AddDate(0, 0, 1), phone)
-		for _, when := range []string{"at once", "folded"} {
+		for _, when := range []string{"at once", "compacted"} {
 			stats := s.stats(l.ID, period)
 			s.equal("the total, "+when, s.get(l.Code).Total, store.Clicks{People: 100 + 22*n, Bots: n})
 			s.equal("the sums, "+when, []int64{stats.Clicks, stats.BotClicks}, []int64{21 * n, n})
@@ -55,18 +54,12 @@ func testClicks(s *site) {
 			} {
 				s.equal("a list, "+when, list, []store.Share{{Name: name, Clicks: 20 * n}, {Clicks: n}})
 			}
-			s.fold()
+			s.compact()
 		}
 	}
-
-	const flood = 5000
-	for i := range flood {
-		s.store.Click(other.ID, start, store.Visitor{Referrer: fmt.Sprint(i, ".example")})
-	}
-	s.get(other.Code)
-	s.fold()
-	stats := s.stats(other.ID, period)
-	s.equal("a flood", []any{stats.Clicks, stats.Referrers[0].Name}, []any{int64(flood + 3), store.OtherReferrers})
+	checkErasure(s)
+	checkFlood(s)
+	checkAgainstVisits(s)
 }
 
 func testZones(s *site) {
@@ -91,7 +84,7 @@ func testZones(s *site) {
 		}
 		p.Interval = store.Daily
 		s.equal("days in "+c.zone, series(s.stats(l.ID, p)), c.hours)
-		s.fold()
+		s.compact()
 		p.Interval = store.Hourly
 		hours := map[int64]int64{}
 		for _, clicks := range series(s.stats(l.ID, p)) {

@@ -51,14 +51,14 @@ func testOrigins(s *site) {
 func testImportedClicks(s *site) {
 	l := s.add(store.Link{URL: page, Imported: store.Clicks{People: 100, Bots: 3}})
 	s.add(store.Link{URL: page, Imported: store.Clicks{People: 20}})
-	for _, when := range []string{"at once", "folded"} {
+	for _, when := range []string{"at once", "compacted"} {
 		s.store.Click(l.ID, time.Now(), store.Visitor{})
 		s.store.Click(l.ID, time.Now(), store.Visitor{Bot: true})
 		s.get(l.Code) // It stores the clicks.
 		imported, err := s.store.Imported(s.Context())
 		s.ok(err)
 		s.equal("the imported clicks, "+when, imported, store.Clicks{People: 120, Bots: 3})
-		s.fold()
+		s.compact()
 	}
 }
 
