@@ -16,6 +16,7 @@ type LinkQuery struct {
 	Search string
 	Tags   []string
 	State  string // a store.State, "all", or empty for all but deleted links
+	Check  string // a store.CheckState, or empty for any
 	Sort   string // a store.Sort, with a minus in front to reverse it, or "oldest"
 	Limit  int
 	Cursor string
@@ -23,7 +24,7 @@ type LinkQuery struct {
 
 // Values returns the query's parameters.
 func (q LinkQuery) Values() url.Values {
-	v := values("q", q.Search, "state", q.State, "sort", q.Sort, "cursor", q.Cursor)
+	v := values("q", q.Search, "state", q.State, "check", q.Check, "sort", q.Sort, "cursor", q.Cursor)
 	if q.Limit != 0 {
 		v.Set("limit", strconv.Itoa(q.Limit))
 	}
