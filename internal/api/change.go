@@ -18,6 +18,9 @@ type Change struct {
 	ShortURL string       `json:"short_url,omitempty"`
 	Key      string       `json:"key,omitempty"`
 	Fields   []Difference `json:"fields"`
+
+	Bulk   *BulkSummary `json:"bulk,omitempty"`    // what an entry with the action bulk stands for
+	BulkID string       `json:"bulk_id,omitempty"` // the bulk change that a link's change is part of
 }
 
 // A Difference is one field before and after a change, as text. Empty is not set.

@@ -14,13 +14,16 @@ import (
 func (a *app) editCommand() *cobra.Command {
 	var fields api.Fields
 	cmd := &cobra.Command{
-		Use:   "edit CODE",
-		Short: "Change a link",
+		Use:   "edit CODE...",
+		Short: "Change a link, or many at once",
 		Long: `Change a link. An empty value clears a field. --tag, --rule and --split
-replace the link's lists; --alias adds to its aliases, since those are in use.`,
+replace the link's lists; --alias adds to its aliases, since those are in use.
+
+Several codes, --where or --where-tag make one bulk change, which undo --bulk
+takes back.`,
 		Example: `  shorten edit docs --url https://example.com/manual/v2
-  shorten edit docs --slug manual --expires ''`,
-		Args:        takes(1, 1),
+  shorten edit docs --slug manual --expires ''
+  shorten edit --where-tag sale --expires 7d --dry-run`,
 		Annotations: map[string]string{setsDestinations: "yes"},
 	}
 	linkFlags(cmd.Flags(), &fields)
@@ -28,9 +31,26 @@ replace the link's lists; --alias adds to its aliases, since those are in use.`,
 	cmd.Flags().Var(fieldFlag{&fields, "add_tags", "tag"}, "add-tag", "one more tag; the others stay")
 	cmd.Flags().Var(fieldFlag{&fields, "remove_tags", "tag"}, "remove-tag", "drop this tag; the others stay")
 	ref := domainFlag(cmd)
+	bulk := newBulkFlags(cmd, "where-tag")
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !bulk.filters():
+			return takes(1, -1)(cmd, args)
+		case len(args) > 0:
+			return errors.New("give codes, or --where and --where-tag, but not both")
+		}
+		return nil
+	}
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if reflect.ValueOf(fields).IsZero() {
 			return errors.New("say what to change, such as --url or --title; see `shorten edit --help`")
+		}
+		if len(args) != 1 || bulk.dryRun {
+			request, err := bulk.request(api.BulkRequest{Patch: &fields, Codes: args, Domain: ref("").Domain})
+			if err != nil {
+				return err
+			}
+			return a.runBulk(ctx, client, request)
 		}
 		patch := ref(args[0]).On(http.MethodPatch, "")
 		patch.Body = fields

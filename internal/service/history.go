@@ -57,6 +57,13 @@ func (s *Service) Audit(ctx context.Context, who Caller, cursor string, limit in
 	page.Changes = make([]api.Change, len(changes))
 	for i, c := range changes {
 		page.Changes[i] = s.showChange(c)
+		if c.Action == store.ActionBulk {
+			info, err := s.store.BulkInfo(ctx, who.Actor, c.Bulk)
+			if err != nil {
+				return api.ChangePage{}, err
+			}
+			page.Changes[i].Bulk = new(summaryOf(info))
+		}
 	}
 	if next != nil {
 		page.Next = writeCursor(next)
@@ -67,7 +74,7 @@ func (s *Service) Audit(ctx context.Context, who Caller, cursor string, limit in
 func (s *Service) showChange(c store.Change) api.Change {
 	shown := api.Change{At: c.At.Truncate(time.Second), By: c.By, Action: c.Action, Key: c.Key, Fields: []api.Difference{}}
 	if c.After != nil {
-		shown.Code = c.After.Code
+		shown.Code, shown.BulkID = c.After.Code, c.Bulk.String()
 		shown.ShortURL = s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)
 	}
 	if c.After != nil && c.Action != store.ActionPurge {
