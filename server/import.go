@@ -38,7 +38,7 @@ func (h *Handler) postImport(w http.ResponseWriter, r *http.Request, who service
 }
 
 func importOptions(r *http.Request) (o service.ImportOptions, err error) {
-	query, err := parameters(r, "dry_run", "column", "date_order", "encoding")
+	query, err := parameters(r, "dry_run", "update", "column", "date_order", "encoding")
 	if err != nil {
 		return o, err
 	}
@@ -48,6 +48,9 @@ func importOptions(r *http.Request) (o service.ImportOptions, err error) {
 		if err := o.MapColumn(mapping); err != nil {
 			return o, err
 		}
+	}
+	if o.Update, err = boolParameter(query, "update"); err != nil {
+		return o, err
 	}
 	o.DryRun, err = boolParameter(query, "dry_run")
 	return o, err

@@ -24,7 +24,8 @@ type importJob struct {
 	who      Caller
 	target   importTarget
 	origins  origins
-	copies   []store.Link // of the links on offer, since the store changes what it is given
+	updates  *importUpdates // nil unless rows may change links
+	copies   []store.Link   // of the links on offer, since the store changes what it is given
 	progress func(api.ImportReport)
 	report   api.ImportReport
 }
@@ -53,9 +54,16 @@ func (b *batch) fills(steps int) bool {
 	return len(b.rows) >= steps*stepRows || b.bytes >= steps*stepBytes
 }
 
-// run reads the next step while the last one is stored. A row that leads to
-// another of our links is held back, since that link may come later in the file.
 func (j *importJob) run(ctx context.Context, source *transfer.Source) error {
+	if source.Updates() {
+		return j.runUpdating(ctx, source)
+	}
+	return j.readAndStore(ctx, source)
+}
+
+// readAndStore reads the next step while the last one is stored. A row that leads to
+// another of our links is held back, since that link may come later in the file.
+func (j *importJob) readAndStore(ctx context.Context, source *transfer.Source) error {
 	var storing errgroup.Group // of one step at a time; it keeps the first error
 	var next, last, held batch
 	step := func() error {
@@ -108,8 +116,11 @@ func (j *importJob) storeRows(ctx context.Context, rows []importRow) error {
 			waiting = append(waiting, &rows[i])
 		}
 	}
+	waiting, err := j.updateExisting(ctx, waiting)
+	if err != nil {
+		return err
+	}
 	for len(waiting) > 0 {
-		var err error
 		if waiting, err = j.offer(ctx, waiting); err != nil {
 			return err
 		}
@@ -120,6 +131,7 @@ func (j *importJob) storeRows(ctx context.Context, rows []importRow) error {
 	if j.progress != nil {
 		j.progress(j.report)
 		j.report.Problems, j.report.Warnings = []api.RowProblem{}, []api.RowProblem{}
+		j.report.Links = nil
 	}
 	return nil
 }
@@ -162,6 +174,8 @@ func (j *importJob) count(row *importRow) {
 		if !j.report.DryRun {
 			j.metrics.creates.Inc()
 		}
+	case row.updated:
+		j.report.Updated++
 	default:
 		j.report.Unchanged++
 	}

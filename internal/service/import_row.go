@@ -21,16 +21,22 @@ type importRow struct {
 	spellings  []string // aliases that the row can do without
 	randomCode string   // if set, the row can do without its other codes
 	warnings   []string
+	fields     transfer.Fields // that the file has, if the row may update a link
 	created    bool
+	updated    bool
 	err        error
 }
 
 func (j *importJob) prepare(read *transfer.Row) importRow {
 	row := importRow{
 		line: read.Line, link: j.linkOf(&read.Record), spellings: read.Spellings, randomCode: read.RandomCode,
-		warnings: read.Warnings, err: read.Err,
+		warnings: read.Warnings, fields: read.Fields, err: read.Err,
 	}
 	if row.err != nil {
+		return row
+	}
+	if row.isPartial() {
+		row.err = j.checkPartial(&row)
 		return row
 	}
 	if row.link.Code == "" && len(row.link.Aliases) == 0 {

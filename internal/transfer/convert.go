@@ -48,7 +48,11 @@ func (s *Source) convert(e entry, d *draft) Row {
 	if d.Code == "" && len(d.Aliases) == 0 && s.hasCodes {
 		d.warn("the row has no code, and gets a new one")
 	}
-	return Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), RandomCode: d.randomCode, Warnings: d.warnings}
+	row := Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), RandomCode: d.randomCode, Warnings: d.warnings}
+	if s.update {
+		row.Fields = s.fields.of(e.header)
+	}
+	return row
 }
 
 // read takes every cell even after a bad one, so that the report can name the row's code.
@@ -245,7 +249,7 @@ func (d *draft) finish() error {
 			return err
 		}
 	}
-	if d.URL == "" && (!d.own || d.State != store.Deleted) { // a purged link keeps only its codes
+	if d.URL == "" && !d.header.isPartial() && (!d.own || d.State != store.Deleted) { // a purged link keeps only its codes
 		return store.Invalid("url", "the row has no destination")
 	}
 	if !d.own && isRelative(d.URL) {

@@ -30,6 +30,7 @@ type Options struct {
 	DateOrder string            // "dmy" or "mdy"
 	Encoding  string            // a WHATWG name, such as "windows-1252"
 	Domains   store.Domains     // where this server answers
+	Update    bool              // the rows may change links, so they name their Fields, and a table needs no destinations
 }
 
 // A Row is one link of a file or, if Err is set, the reason why it is none.
@@ -44,6 +45,7 @@ type Row struct {
 	// others are custom names, which it gives up where they are taken.
 	RandomCode string
 	Warnings   []string // about what the record lacks of the row
+	Fields     Fields   // set only for an update
 	Err        error
 }
 
@@ -67,6 +69,8 @@ type Source struct {
 	order    dateOrder
 	domains  store.Domains
 	program  string
+	update   bool
+	fields   fieldsCache
 	hasCodes bool // some row has a column for them
 	unused   unusedColumns
 	warnings []api.RowProblem
@@ -82,7 +86,7 @@ func Open(file io.ReaderAt, size int64, o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Source{domains: o.Domains, unused: unusedColumns{list: []api.UnusedColumn{}, places: map[string]int{}}}
+	s := &Source{domains: o.Domains, update: o.Update, unused: unusedColumns{list: []api.UnusedColumn{}, places: map[string]int{}}}
 	if s.order, err = parseDateOrder(o.DateOrder); err != nil {
 		return nil, err
 	}
@@ -92,7 +96,11 @@ func Open(file io.ReaderAt, size int64, o Options) (*Source, error) {
 	if s.text, err = decoded(file, size, o.Encoding); err != nil {
 		return nil, err
 	}
-	if s.format, s.scan, err = recognise(s.text(), chosen); err != nil {
+	s.format, s.scan, err = recognise(s.text(), chosen)
+	if err != nil && o.Update {
+		s.format, s.scan, err = recognisePartial(s.text(), chosen, err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := s.survey(chosen); err != nil {

@@ -94,7 +94,7 @@ func (t *table) holdsRow(cell string) bool {
 	eol := string(t.eol)
 	return strings.Contains(cell, eol) && (t.delimiter == "" || strings.Count(cell, t.delimiter) >= t.fewest-1 &&
 		(strings.Contains(cell, t.delimiter+"http") || strings.Contains(cell, t.delimiter+" http") ||
-			t.header.column(fieldURL).index == 0 && strings.Contains(cell, eol+"http")))
+			!t.header.isPartial() && t.header.column(fieldURL).index == 0 && strings.Contains(cell, eol+"http")))
 }
 
 // isFiller reports whether a row is empty, or the header again as in joined files.
