@@ -66,15 +66,33 @@ func (h *Handler) fallBack(w http.ResponseWriter, r *http.Request, link *store.L
 	if link.FallbackURL == "" || link.Deleted || h.Blocks(link.FallbackURL) {
 		return refusal
 	}
+	return h.divert(w, r, link, rest, link.FallbackURL)
+}
+
+// insteadOfDead returns where a visitor goes whose chosen destination is dead, or "".
+// Only the link's URL is checked, so its rules and splits go on as they are.
+func (h *Handler) insteadOfDead(r *http.Request, link *store.Link, chosen, completed, rest string) string {
+	if !h.MayBypassDead(link) || chosen != link.URL {
+		return ""
+	}
+	page := completed
+	if len(rest) <= 1 { // The archive is unlikely to have the page with this visitor's query.
+		page = chosen
+	}
+	return h.InsteadOfDead(r.Context(), link, page)
+}
+
+// divert sends a visitor elsewhere for the time being.
+func (h *Handler) divert(w http.ResponseWriter, r *http.Request, link *store.Link, rest, address string) error {
 	if rest == "+" {
-		return h.preview(w, r, *link, link.FallbackURL)
+		return h.preview(w, r, *link, address)
 	}
 	status := http.StatusFound
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		status = http.StatusSeeOther // The body, which may hold a password, is not sent on.
 	}
 	h.CountRedirect()
-	redirect(w, link.FallbackURL, status, []string{"no-store"})
+	redirect(w, address, status, []string{"no-store"})
 	return nil
 }
 

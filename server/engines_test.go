@@ -27,7 +27,13 @@ func onEachEngine(t *testing.T, test func(*testing.T, *servertest.Server)) {
 
 func (e engines) run(t *testing.T, name string, test func(*testing.T, *servertest.Server)) {
 	t.Helper()
-	t.Run(path.Join(name, "data file"), func(t *testing.T) { test(t, start(t)) })
+	e.withStores(t, name, func(t *testing.T, st *store.Store) { test(t, servertest.Start(t, servertest.Options{Store: st})) })
+}
+
+// withStores is run for a test that starts its own server. The store of a data file is nil.
+func (e engines) withStores(t *testing.T, name string, test func(*testing.T, *store.Store)) {
+	t.Helper()
+	t.Run(path.Join(name, "data file"), func(t *testing.T) { test(t, nil) })
 	t.Run(path.Join(name, "PostgreSQL"), func(t *testing.T) {
 		log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 		engine, err := postgres.Open(t.Context(), e.postgres.Database(t), postgres.Options{Codes: store.NewCodes(6), Serve: true, Log: log})
@@ -44,6 +50,6 @@ func (e engines) run(t *testing.T, name string, test func(*testing.T, *servertes
 			}
 		})
 		storetest.RunJobs(t, st)
-		test(t, servertest.Start(t, servertest.Options{Store: st}))
+		test(t, st)
 	})
 }

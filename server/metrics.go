@@ -9,7 +9,7 @@ import (
 )
 
 func (h *Handler) getMetrics(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	gatherer, err := h.Metrics(who)
+	gatherer, err := h.Metrics(r.Context(), who)
 	if err == nil {
 		promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(w, r)
 	}

@@ -59,7 +59,11 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 		return h.fallBack(w, r, &link, rest, err)
 	case err != nil:
 		return err
-	case preview:
+	}
+	if instead := h.insteadOfDead(r, &link, chosen, destination, rest); instead != "" {
+		return h.divert(w, r, &link, rest, instead)
+	}
+	if preview {
 		return h.preview(w, r, link, destination)
 	}
 	clicked := click{at: now, visitor: visitor, typed: path[:len(path)-len(rest)]}

@@ -37,8 +37,14 @@ func (c Check) Detail() string { return c.MovedTo + c.Reason }
 
 // A CheckFilter selects links as a list does. The zero value selects all.
 type CheckFilter struct {
-	Search string   `json:"q,omitempty"`
-	Tags   []string `json:"tag,omitempty"`
+	Search string     `json:"q,omitempty"`
+	Tags   FilterTags `json:"tag,omitempty"`
+}
+
+// A MovesRequest asks for moved links to be pointed at their new addresses.
+type MovesRequest struct {
+	CheckFilter
+	DryRun bool `json:"dry_run,omitempty"`
 }
 
 // A CheckRequest asks for destinations to be checked now.
@@ -61,7 +67,7 @@ type CheckReport struct {
 	Links       []CheckedLink `json:"links"` // those that are not ok
 	NetworkDown bool          `json:"network_down"`
 	Done        bool          `json:"done"`
-	Problem     *Problem      `json:"problem,omitempty"` // what has cut a stream of reports short
+	Problem     *Problem      `json:"problem,omitempty"` // what has cut the run short
 }
 
 // A CheckedLink is a link with its new result.

@@ -24,7 +24,8 @@ func (a *app) lsCommand() *cobra.Command {
 		Example: `  shorten ls annual report
   shorten ls sho.rt/manual
   shorten ls --tag work --sort clicks
-  shorten ls --state deleted`,
+  shorten ls --state deleted
+  shorten ls --check dead`,
 		Annotations: map[string]string{feedsCommands: "yes"},
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 			q.Search = strings.Join(args, " ")
@@ -37,6 +38,7 @@ func (a *app) lsCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&q.Tags, "tag", nil, "only links with this `tag`")
 	flags.StringVar(&q.State, "state", "", "only this `state`: active, scheduled, expired, used_up, deleted, or all")
+	flags.StringVar(&q.Check, "check", "", "only this `result` of a check: unchecked, ok, moved, failing, dead or unknown")
 	flags.StringVar(&q.Sort, "sort", "newest", "the `order`: newest, oldest, created, clicks, code, title or url; -clicks reverses")
 	flags.IntVar(&q.Limit, "limit", api.DefaultLimit, "the `number` of links on a page")
 	flags.StringVar(&q.Cursor, "cursor", "", "go on from this `cursor`, the next of an earlier --json page")
@@ -54,7 +56,7 @@ func (a *app) ls(ctx context.Context, client *api.Client, q api.LinkQuery, all b
 			err = printJSON(a.stdout, page)
 		case len(page.Links) > 0:
 			err = linkTable(page.Links, first, !all || page.Next == "").write(a.stdout, terminalWidth(a.stdout))
-		case q.Search == "" && len(q.Tags) == 0 && q.State == "":
+		case q.Search == "" && len(q.Tags) == 0 && q.State == "" && q.Check == "":
 			a.note("There are no links. Make one with `shorten add URL`.")
 		default:
 			a.note("No link matches.")
@@ -83,8 +85,9 @@ func linkTable(links []api.Link, first, last bool) table {
 		{"CLICKS", func(l api.Link) string { return strconv.FormatInt(l.Clicks, 10) }},
 		{"CREATED", func(l api.Link) string { return l.CreatedAt.Local().Format("2006-01-02") }},
 		{"STATE", func(l api.Link) string { return textIf(l.State != store.Active, string(l.State)) }},
+		{"CHECK", func(l api.Link) string { return textIf(l.Check.State != store.CheckUnchecked, string(l.Check.State)) }},
 		{"URL", func(l api.Link) string { return l.URL }},
-		{"TITLE", func(l api.Link) string { return l.Title }},
+		{"TITLE", api.Link.ShownTitle},
 		{"TAGS", func(l api.Link) string { return strings.Join(l.Tags, ", ") }},
 	} {
 		if first && last && !slices.ContainsFunc(links, func(l api.Link) bool { return column.cell(l) != "" }) {

@@ -50,7 +50,7 @@ func linkFacts(l api.Link) table {
 			rows = append(rows, []string{setting.Field, strings.TrimSuffix(line, "\n")})
 		}
 	}
-	return append(rows,
+	return append(append(rows, checkFacts(l.Check)...),
 		[]string{"state", string(l.State)},
 		[]string{"clicks", fmt.Sprintf("%d, and %d by bots", l.Clicks, l.BotClicks)},
 		[]string{"created", localTime(l.CreatedAt) + " by " + l.CreatedBy})

@@ -30,6 +30,9 @@ func (s *Service) listing(ctx context.Context, who Caller, request api.LinkQuery
 	if err != nil {
 		return listing{}, err
 	}
+	if q.Within, err = s.linksInCheckState(ctx, request.Check); err != nil {
+		return listing{}, err
+	}
 	pasted, err := s.pastedLink(ctx, request.Search, q)
 	if pasted != nil {
 		q.Except = pasted.ID

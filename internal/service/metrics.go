@@ -1,6 +1,8 @@
 package service
 
 import (
+	"context"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -39,9 +41,9 @@ func newMetrics(version string) *metrics {
 }
 
 // Metrics returns the source of the metrics.
-func (s *Service) Metrics(who Caller) (prometheus.Gatherer, error) {
+func (s *Service) Metrics(ctx context.Context, who Caller) (prometheus.Gatherer, error) {
 	if err := who.Need(store.RoleRead); err != nil {
 		return nil, err
 	}
-	return s.metrics.registry, nil
+	return prometheus.Gatherers{s.metrics.registry, s.checkMetrics(ctx)}, nil
 }

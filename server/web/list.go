@@ -47,6 +47,7 @@ func without(list []string, items ...string) []string {
 type listView struct {
 	form
 	Search                string
+	Checks                []choice // empty until a check has run
 	States, Sorts         []choice
 	Tags                  []choice // each leads to the list without it
 	Rows                  []row
@@ -58,6 +59,7 @@ type listView struct {
 
 func (c *call) linkQuery() api.LinkQuery {
 	q := api.LinkQuery{Search: c.query.Get("q"), State: c.query.Get("state"), Sort: c.query.Get("sort"), Cursor: c.query.Get("cursor")}
+	q.Check = c.query.Get("check")
 	for _, tag := range c.query["tag"] {
 		tag = strings.TrimSpace(tag)
 		if tag != "" && !slices.Contains(q.Tags, tag) {
@@ -93,12 +95,16 @@ func (c *call) showList(values url.Values, problem error) error {
 		Search:   q.Search,
 		Rows:     c.rows(found.Links, here),
 		Count:    total,
-		Filtered: q.Search != "" || q.State != "" || len(q.Tags) > 0,
+		Filtered: q.Search != "" || q.State != "" || q.Check != "" || len(q.Tags) > 0,
 		Deleted:  q.State == string(store.Deleted),
 		States: choices(q.State, "", "Any state", "active", "Active", "scheduled", "Scheduled", "expired", "Expired",
 			"used_up", "Used up", "deleted", "Deleted"),
 		Sorts: choices(q.Sort, "", "Newest", "oldest", "Oldest", "clicks", "Most clicks", "created", "Date created",
 			"code", "Slug", "title", "Title", "url", "Destination"),
+	}
+	if q.Check != "" || c.srv.HasChecks(c.r.Context()) {
+		view.Checks = choices(q.Check, "", "Any result", "dead", "Dead", "failing", "Failing", "moved", "Moved",
+			"unknown", "Unknown", "ok", "Ok", "unchecked", "Unchecked")
 	}
 	view.Action = c.address("/-/links", here)
 	for i := range view.Rows {
