@@ -44,3 +44,6 @@ func (s *Server) trusts(address netip.Addr) bool {
 	}
 	return false
 }
+
+// ClientOf returns who sent a request, for the limits on those who have no key.
+func (s *Server) ClientOf(r *http.Request) service.Client { return s.client(r) }

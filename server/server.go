@@ -13,6 +13,7 @@ import (
 
 	"shorten/internal/once"
 	"shorten/internal/service"
+	"shorten/internal/sso"
 	"shorten/internal/visit"
 )
 
@@ -31,6 +32,7 @@ type Config struct {
 	TrustedProxies []netip.Prefix
 	Visits         *visit.Reader // nil knows no countries
 	Files          string        // the folder with .well-known, robots.txt and favicon.ico, if there is one
+	SignOn         sso.Config    // with no Issuer, there is no single sign-on
 	AccessLog      bool
 }
 

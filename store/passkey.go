@@ -70,10 +70,13 @@ func (s *Store) Passkeys(ctx context.Context, who Actor) ([]Passkey, error) {
 	return all, err
 }
 
-// CheckPasskeyName fails unless a passkey may have the name.
-func CheckPasskeyName(name string) error {
-	if name == "" || utf8.RuneCountInString(name) > maxPasskeyName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+// CheckNewPasskey fails unless somebody who has some passkeys may add one with this name.
+func CheckNewPasskey(name string, existing int) error {
+	switch {
+	case name == "" || utf8.RuneCountInString(name) > maxPasskeyName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
 		return Invalid("name", "a passkey needs a name of 1 to %d characters, on one line", maxPasskeyName)
+	case existing >= MaxPasskeys:
+		return Refuse(ErrConflict, "you have %d passkeys, which is the limit; remove one first", MaxPasskeys)
 	}
 	return nil
 }
@@ -82,9 +85,6 @@ func CheckPasskeyName(name string) error {
 func (s *Store) AddPasskey(ctx context.Context, who Actor, name string, credential Credential) error {
 	holder, err := who.Principal()
 	if err != nil {
-		return err
-	}
-	if err := CheckPasskeyName(name); err != nil {
 		return err
 	}
 	if len(credential.PublicKey) > maxPublicKey {
@@ -98,8 +98,9 @@ func (s *Store) AddPasskey(ctx context.Context, who Actor, name string, credenti
 			return err
 		case slices.ContainsFunc(others, func(other Entry[Passkey]) bool { return other.Key == added.key() }):
 			return Refuse(ErrConflict, "you have added this passkey already")
-		case len(others) >= MaxPasskeys:
-			return Refuse(ErrConflict, "you have %d passkeys, which is the limit; remove one first", MaxPasskeys)
+		}
+		if err := CheckNewPasskey(name, len(others)); err != nil {
+			return err
 		}
 		passkeys().Put(tx, added.key(), added)
 		tx.Audit(who, ActionAddPasskey, name)

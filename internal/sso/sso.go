@@ -41,13 +41,22 @@ func (p *Provider) Begin() (address string, attempt Attempt, err error) {
 	return found.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
 }
 
+// Check fails with ErrRefused unless an answer belongs to the attempt and grants it. It
+// costs no request.
+func (a Attempt) Check(answer url.Values) error {
+	switch {
+	case a.State == "" || answer.Get("state") != a.State:
+		return fmt.Errorf("%w: it was begun in another tab or browser, or took too long; begin it again", ErrRefused)
+	case answer.Has("error"):
+		return fmt.Errorf("%w: the provider answered %.60q", ErrRefused, answer.Get("error"))
+	}
+	return nil
+}
+
 // Finish returns who has signed in. answer is the query with which the browser came back.
 func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer url.Values) (store.ExternalPerson, error) {
-	switch {
-	case attempt.State == "" || answer.Get("state") != attempt.State:
-		return store.ExternalPerson{}, fmt.Errorf("%w: it was begun in another tab or browser, or took too long; begin it again", ErrRefused)
-	case answer.Has("error"):
-		return store.ExternalPerson{}, fmt.Errorf("%w: the provider answered %.60q", ErrRefused, answer.Get("error"))
+	if err := attempt.Check(answer); err != nil {
+		return store.ExternalPerson{}, err
 	}
 	found, err := p.discovered()
 	if err != nil {

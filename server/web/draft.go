@@ -32,7 +32,7 @@ var ownPage = regexp.MustCompile(`^/-/[a-z]+(\?[!-~]*)?$`)
 func newDraft(page string, values url.Values) draft {
 	d := draft{Page: page, Values: url.Values{}}
 	for name, typed := range values {
-		if name != "key" && name != once.Field && !slices.Equal(typed, []string{""}) {
+		if name != "key" && name != passkeyField && name != once.Field && !slices.Equal(typed, []string{""}) {
 			d.Values[name] = typed
 		}
 	}

@@ -49,6 +49,9 @@ type signInForm struct {
 	form
 	Draft   draft
 	TooLong bool // the draft cannot follow a sign-in link
+
+	PasskeySite string // the base URL, if passkeys work there
+	SignOn      string // where single sign-on begins, if it is set up
 }
 
 // login shows the sign-in page. It does not redeem a ticket, because chat programs fetch
@@ -70,6 +73,14 @@ func (c *call) login() error {
 func (c *call) interrupt(d draft, err error) error {
 	f := signInForm{form: c.form(nil, err, "key"), Draft: d}
 	f.Action = c.address("/-/login", url.Values{"next": {d.next()}})
+	// Both ways lead to the default domain, which is the one that passkeys and the provider know.
+	base := c.srv.Config().Domains[0].BaseURL
+	if c.srv.CheckPasskeys() == nil {
+		f.PasskeySite = base
+	}
+	if c.srv.Config().SignOn.Issuer != "" {
+		f.SignOn = base + signOnPath
+	}
 	remembered := c.rememberDraft(d)
 	f.TooLong = !remembered && len(d.Values) > 0
 	c.render(f.status(), "login", "Sign in", f)
@@ -83,7 +94,7 @@ func (c *call) signIn() error {
 	}
 	d := newDraft(c.query.Get("next"), values)
 	// The user may have opened a sign-in link in another tab.
-	signedInMeanwhile := c.signedIn() && !c.query.Has("ticket") && values.Get("key") == ""
+	signedInMeanwhile := c.signedIn() && !c.query.Has("ticket") && values.Get("key") == "" && !values.Has(passkeyField)
 	if !signedInMeanwhile {
 		result, err := c.doOnce(c.guestForms, values, (*call).startSession)
 		if err != nil {
@@ -95,14 +106,17 @@ func (c *call) signIn() error {
 }
 
 func (c *call) startSession(values url.Values) (outcome, error) {
-	session, err := c.newSession(strings.TrimSpace(values.Get("key")))
+	session, err := c.newSession(values)
 	if err != nil {
 		return outcome{}, err
 	}
 	return outcome{Session: session}, c.endSession()
 }
 
-func (c *call) newSession(key string) (string, error) {
+func (c *call) newSession(values url.Values) (string, error) {
+	if values.Has(passkeyField) {
+		return c.passkeySession(values.Get(passkeyField))
+	}
 	if c.query.Has("ticket") {
 		session, err := c.srv.RedeemTicket(c.r.Context(), c.query.Get("ticket"))
 		if errors.Is(err, store.ErrNotFound) {
@@ -110,7 +124,7 @@ func (c *call) newSession(key string) (string, error) {
 		}
 		return session, err
 	}
-	holder, err := c.srv.KeyHolder(c.r, key)
+	holder, err := c.srv.KeyHolder(c.r, strings.TrimSpace(values.Get("key")))
 	if err != nil {
 		problem := *c.srv.Problem(err)
 		problem.Field = "key"
