@@ -165,14 +165,24 @@ paths:
         - {$ref: "#/components/parameters/to"}
         - {$ref: "#/components/parameters/tz"}
         - {$ref: "#/components/parameters/interval"}
+        - {$ref: "#/components/parameters/via"}
+        - {$ref: "#/components/parameters/source"}
+        - {$ref: "#/components/parameters/destination"}
+        - {$ref: "#/components/parameters/referrer"}
+        - {$ref: "#/components/parameters/country"}
+        - {$ref: "#/components/parameters/browser"}
+        - {$ref: "#/components/parameters/system"}
+        - {$ref: "#/components/parameters/device"}
+        - {$ref: "#/components/parameters/statsFormat"}
       responses:
-        "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
+        "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}, text/csv: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/links/{code}/qr.png:
     get:
       operationId: getQRPNG
-      summary: Draw the QR code
+      summary: Draw the QR code of a code or alias
       parameters:
+        - {$ref: "#/components/parameters/size"}
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
       responses:
@@ -181,8 +191,9 @@ paths:
   /api/v1/links/{code}/qr.svg:
     get:
       operationId: getQRSVG
-      summary: Draw the QR code
+      summary: Draw the QR code of a code or alias
       parameters:
+        - {$ref: "#/components/parameters/size"}
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
       responses:
@@ -191,14 +202,25 @@ paths:
   /api/v1/stats:
     get:
       operationId: getStats
-      summary: Count the clicks of all links (admin, read)
+      summary: Count the clicks of all links that the key may see
       parameters:
+        - {name: tag, in: query, schema: {type: string}, description: "Only the links with this tag"}
+        - {name: domain, in: query, schema: {type: string}, description: "Only the links of this domain"}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/to"}
         - {$ref: "#/components/parameters/tz"}
         - {$ref: "#/components/parameters/interval"}
+        - {$ref: "#/components/parameters/via"}
+        - {$ref: "#/components/parameters/source"}
+        - {$ref: "#/components/parameters/destination"}
+        - {$ref: "#/components/parameters/referrer"}
+        - {$ref: "#/components/parameters/country"}
+        - {$ref: "#/components/parameters/browser"}
+        - {$ref: "#/components/parameters/system"}
+        - {$ref: "#/components/parameters/device"}
+        - {$ref: "#/components/parameters/statsFormat"}
       responses:
-        "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}}}
+        "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}, text/csv: {}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/bulk:
     post:
@@ -362,6 +384,16 @@ components:
     cursor: {name: cursor, in: query, schema: {type: string}, description: "The next or previous of another page"}
     from: {name: from, in: query, schema: {type: string}, description: "An instant, a date, or a span before now; the beginning if left out"}
     to: {name: to, in: query, schema: {type: string}, description: "As from, but a date counts whole; now if left out"}
+    via: {name: via, in: query, schema: {type: string}, description: "Only the clicks with this name in codes"}
+    source: {name: source, in: query, schema: {type: string}, description: "Only the clicks with this name in sources"}
+    destination: {name: destination, in: query, schema: {type: string}, description: "Only the clicks with this name in destinations"}
+    referrer: {name: referrer, in: query, schema: {type: string}, description: "Only the clicks with this name in referrers; (none) is the empty name, here and in the other lists"}
+    country: {name: country, in: query, schema: {type: string}, description: "Only the clicks with this name in countries"}
+    browser: {name: browser, in: query, schema: {type: string}, description: "Only the clicks with this name in browsers"}
+    system: {name: system, in: query, schema: {type: string}, description: "Only the clicks with this name in systems"}
+    device: {name: device, in: query, schema: {type: string}, description: "Only the clicks with this name in devices"}
+    statsFormat: {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
+    size: {name: size, in: query, schema: {type: integer, maximum: 4096}, description: "The image's side in pixels"}
     tz: {name: tz, in: query, schema: {type: string}, description: "An IANA name or an offset; UTC if left out"}
     interval: {name: interval, in: query, schema: {type: string, enum: [hour, day, month]}, description: "What fits if left out"}
   requestBodies:
@@ -606,20 +638,27 @@ components:
     Stats:
       type: object
       additionalProperties: false
-      required: [clicks, bot_clicks, imported_clicks, from, to, interval, series, referrers, countries, browsers, systems, devices]
+      required: [clicks, bot_clicks, previous_clicks, imported_clicks, from, to, interval, series, links, codes, sources, destinations, referrers, countries, browsers, systems, devices]
       properties:
         clicks: {type: integer}
         bot_clicks: {type: integer}
+        previous_clicks: {type: integer, description: Of the equally long period before}
         imported_clicks: {type: integer, description: In no period}
         from: {type: string, format: date-time}
         to: {type: string, format: date-time}
         interval: {type: string, enum: [hour, day, month]}
         series: {type: array, items: {$ref: "#/components/schemas/Point"}}
+        links: {type: array, items: {$ref: "#/components/schemas/Share"}}
+        codes: {type: array, items: {$ref: "#/components/schemas/Share"}}
+        sources: {type: array, items: {$ref: "#/components/schemas/Share"}}
+        destinations: {type: array, items: {$ref: "#/components/schemas/Share"}}
         referrers: {type: array, items: {$ref: "#/components/schemas/Share"}}
         countries: {type: array, items: {$ref: "#/components/schemas/Share"}}
         browsers: {type: array, items: {$ref: "#/components/schemas/Share"}}
         systems: {type: array, items: {$ref: "#/components/schemas/Share"}}
         devices: {type: array, items: {$ref: "#/components/schemas/Share"}}
+        cut_days: {type: array, items: {type: string, format: date}, description: "Days of data format 1 that the lists of visitors count whole"}
+        skipped_days: {type: array, items: {type: string, format: date}, description: "Days of data format 1 to which the filter cannot be applied"}
     Point:
       type: object
       additionalProperties: false
@@ -632,7 +671,7 @@ components:
       additionalProperties: false
       required: [name, clicks]
       properties:
-        name: {type: string, description: Empty if unknown or direct}
+        name: {type: string, description: "Empty if unknown or direct; (other) closes a list that is cut"}
         clicks: {type: integer}
     Tags:
       type: object

@@ -97,11 +97,11 @@ func testRestoreRefusals(t *testing.T, server *pgtest.Server) {
 
 	address := server.Database(t)
 	early := serve(t, address)
-	ok(t, pgtest.Exec(address, `ALTER TABLE tallies ADD CONSTRAINT fault CHECK (false)`))
+	ok(t, pgtest.Exec(address, `ALTER TABLE rollups ADD CONSTRAINT fault CHECK (false)`))
 	if _, err = Restore(ctx, backup, address, quiet()); err == nil {
 		t.Error("the last step failed unnoticed")
 	}
-	ok(t, pgtest.Exec(address, `ALTER TABLE tallies DROP CONSTRAINT fault`))
+	ok(t, pgtest.Exec(address, `ALTER TABLE rollups DROP CONSTRAINT fault`))
 	whole, err := os.ReadFile(backup)
 	ok(t, err)
 	ok(t, os.WriteFile(backup+".bad", bytes.ReplaceAll(whole, []byte("example"), []byte("exampla")), 0o600))
