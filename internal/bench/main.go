@@ -39,7 +39,7 @@ func (b *bench) parts() []part {
 	return []part{
 		{"redirect", true, b.redirects}, {"create", true, b.creates}, {"list", true, b.lists}, {"stats", true, b.stats},
 		{"start", true, b.starts}, {"import", true, b.imports}, {"export", false, b.exports},
-		{"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
+		{"clicks", false, b.clicks}, {"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
 		{"versus-redirect", false, b.versusRedirects}, {"versus-create", false, b.versusCreates},
 		{"versus-list", false, b.versusLists}, {"versus-postgres", false, b.versusPostgres},
