@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 )
 
@@ -90,9 +91,7 @@ func (r *Rollup) Count(link uint64, kind *ClickKind, code string, n int64) {
 	}
 	ids[DimCode] = r.names[DimCode].id(code)
 	r.add(rollupRow{rowKey{link, uint32(kind.Quarter % quartersPerDay), ids}, kind.Clicks(n)})
-	if r.size() > max(r.trimAt, 2*MaxLinkRows) {
-		r.shrink(kind.Quarter.Day())
-	}
+	r.shrinkIfLarge(kind.Quarter.Day())
 }
 
 func (r *Rollup) add(row rollupRow) {
@@ -113,9 +112,14 @@ func (r *Rollup) size() int {
 	return len(r.rows) + len(r.kinds) + rowsPerName*(len(r.names[DimReferrer].names)+len(r.names[DimSource].names))
 }
 
-// shrink drops now what Records would drop later.
-func (r *Rollup) shrink(day Day) {
-	for _, record := range r.Records(day) {
+// shrinkIfLarge drops now what Records would drop later.
+func (r *Rollup) shrinkIfLarge(day Day) {
+	if r.size() <= max(r.trimAt, 2*MaxLinkRows) {
+		return
+	}
+	records := r.Records(day)
+	r.trimAt = math.MaxInt
+	for _, record := range records {
 		_ = r.AddRecord(day, record.Data) // A record that was just made is sound.
 	}
 	r.trimAt = 2 * r.size()

@@ -222,5 +222,6 @@ func (r *Rollup) AddLinks(day Day, data []byte, first, last uint64) error {
 			r.add(row)
 		}
 	}
+	r.shrinkIfLarge(day)
 	return nil
 }

@@ -41,12 +41,21 @@ type RollupRecord struct {
 // Records trims the rollup, returns it as records in the order of their links,
 // and leaves it empty.
 func (r *Rollup) Records(day Day) []RollupRecord {
+	links := r.rowsByLink()
+	for i := range links {
+		links[i] = r.trim(links[i])
+	}
+	return r.records(day, links)
+}
+
+// UntrimmedRecords is Records for one batch, which is too short to tell a real
+// name from an invented one.
+func (r *Rollup) UntrimmedRecords(day Day) []RollupRecord { return r.records(day, r.rowsByLink()) }
+
+func (r *Rollup) records(day Day, links [][]rollupRow) []RollupRecord {
 	defer r.Reset()
-	var links [][]rollupRow
 	rowsLeft := 0
-	for _, rows := range r.rowsByLink() {
-		rows = r.trim(rows)
-		links = append(links, rows)
+	for _, rows := range links {
 		rowsLeft += len(rows)
 	}
 	var records []RollupRecord

@@ -37,7 +37,7 @@ func eraseDestinations(ctx context.Context, tx pgx.Tx, link uint64) error {
 		}
 		err = rollup.AddRecord(day, record)
 		rollup.EraseDestinations(link)
-		places, rows = append(places, place), appendRollupRows(rows, day, &rollup)
+		places, rows = append(places, place), appendRollupRows(rows, day, rollup.UntrimmedRecords(day))
 		return err
 	})
 	if err != nil || len(rows) == 0 {

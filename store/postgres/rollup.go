@@ -24,9 +24,9 @@ type rollupRow struct {
 	store.RollupRecord
 }
 
-// appendRollupRows empties a rollup, whose links are all of one part, into rows.
-func appendRollupRows(rows []rollupRow, day store.Day, rollup *store.Rollup) []rollupRow {
-	for _, record := range rollup.Records(day) {
+// appendRollupRows appends records whose links are all of one part.
+func appendRollupRows(rows []rollupRow, day store.Day, records []store.RollupRecord) []rollupRow {
+	for _, record := range records {
 		rows = append(rows, rollupRow{day, record})
 	}
 	return rows
@@ -62,7 +62,7 @@ func rollUp(batch *store.ClickBatch) (rows []rollupRow) {
 		days[day].Count(row.Link, kind, row.Code, int64(row.N))
 		if i+1 == len(batch.Rows) || partOf(batch.Rows[i+1].Link) != partOf(row.Link) {
 			for day, rollup := range days {
-				rows = appendRollupRows(rows, day, rollup)
+				rows = appendRollupRows(rows, day, rollup.UntrimmedRecords(day))
 			}
 		}
 	}
@@ -153,7 +153,7 @@ func mergeRollups(day store.Day, records []store.RollupRecord, ends []uint64) (r
 				return nil, err
 			}
 		}
-		rows, first = appendRollupRows(rows, day, &rollup), last+1
+		rows, first = appendRollupRows(rows, day, rollup.Records(day)), last+1
 	}
 	return rows, nil
 }
@@ -174,7 +174,7 @@ func (c *rollupCopier) copy(day store.Day, data []byte) error {
 		if err := c.rollup.AddLinks(day, data, part*partLinks, (part+1)*partLinks-1); err != nil {
 			return err
 		}
-		rows = appendRollupRows(rows, day, &c.rollup)
+		rows = appendRollupRows(rows, day, c.rollup.Records(day))
 	}
 	c.batch.Queue(insertRollups, rollupArrays(rows, false)...)
 	return nil
