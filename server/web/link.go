@@ -21,6 +21,7 @@ type linkView struct {
 	Stats                    statsView
 	History                  []change
 	Older                    int64 // changes that History leaves out
+	Checked                  linkCheckView
 	Undo                     *undoView
 }
 
@@ -54,6 +55,7 @@ func (c *call) showLink(_ url.Values, problem error) error {
 		Form: c.form(nil, problem), RuleLines: ruleLines(link.Rules), EditPage: c.address("/-/edit", c.onward(link)),
 		ListPage: c.address("/-/links", c.listBehind()) + "#link-" + strconv.FormatUint(link.ID, 10),
 	}
+	view.Checked = c.linkCheck(link)
 	view.Form.Action = c.address("/-/link", c.onward(link))
 	if view.Stats, err = c.stats(c.statsPage("/-/link", c.onward(link), c.ref())); err != nil {
 		return err

@@ -104,6 +104,7 @@ func (c *call) sendCSV(page statsPage) error {
 
 // An overviewView is the data of the page with the clicks of many links.
 type overviewView struct {
+	Care    careView
 	Stats   statsView
 	Tag     string
 	Domains []choice   // empty if there is only one
@@ -132,6 +133,9 @@ func (c *call) overview() error {
 			pairs = append(pairs, domain.Host, domain.Host)
 		}
 		view.Domains = choices(page.ref.Domain, pairs...)
+	}
+	if view.Care, err = c.care(); err != nil {
+		return err
 	}
 	c.render(stats.status(), "overview", "Overview", view)
 	return nil
