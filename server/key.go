@@ -8,12 +8,16 @@ import (
 )
 
 func (h *Handler) getKeys(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	keys, err := h.Keys(r.Context(), who)
+	query, err := parameters(r, "user")
+	if err != nil {
+		return err
+	}
+	keys, err := h.Keys(r.Context(), who, query.Get("user"))
 	return reply(w, api.KeyList{Keys: keys}, err)
 }
 
 func (h *Handler) postKey(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	if err := who.NeedAdmin(); err != nil {
+	if err := who.NeedKeys(); err != nil {
 		return err
 	}
 	var request api.NewKey
@@ -28,7 +32,25 @@ func (h *Handler) postKey(w http.ResponseWriter, r *http.Request, who service.Ca
 }
 
 func (h *Handler) deleteKey(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	return replyNothing(w, h.RevokeKey(r.Context(), who, r.PathValue("name"), 0))
+	ref, err := keyRef(r)
+	if err != nil {
+		return err
+	}
+	return replyNothing(w, h.RevokeKey(r.Context(), who, ref))
+}
+
+func (h *Handler) postRotate(w http.ResponseWriter, r *http.Request, who service.Caller) error {
+	ref, err := keyRef(r)
+	if err != nil {
+		return err
+	}
+	key, err := h.RotateKey(r.Context(), who, ref)
+	return reply(w, key, err)
+}
+
+func keyRef(r *http.Request) (api.KeyRef, error) {
+	query, err := parameters(r, "user")
+	return api.KeyRef{User: query.Get("user"), Name: r.PathValue("name")}, err
 }
 
 func (h *Handler) postLogin(w http.ResponseWriter, r *http.Request, who service.Caller) error {

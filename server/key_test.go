@@ -14,11 +14,11 @@ func TestRevokingByIDSparesANewerKeyOfTheSameName(t *testing.T) {
 	s := servertest.Start(t, servertest.Options{})
 	add := func() api.Key { return servertest.JSON[api.Key](t, s.API("POST", "/keys", `{"name": "phone"}`)) }
 	old := add()
-	if err := s.RevokeKey(t.Context(), s.Owner, "phone", old.ID); err != nil {
+	if err := s.RevokeKey(t.Context(), s.Owner, api.KeyRef{Name: "phone", ID: old.ID}); err != nil {
 		t.Fatal(err)
 	}
 	newer := add()
-	if err := s.RevokeKey(t.Context(), s.Owner, "phone", old.ID); !errors.Is(err, store.ErrConflict) {
+	if err := s.RevokeKey(t.Context(), s.Owner, api.KeyRef{Name: "phone", ID: old.ID}); !errors.Is(err, store.ErrConflict) {
 		t.Errorf("revoking the old key again gave %v", err)
 	}
 	if a := s.Do("GET", "/api/v1/links", "", "X-Api-Key", newer.Secret); a.Status != 200 {

@@ -17,7 +17,7 @@ func (s *Store) Jobs() []worker.Job {
 	if engine, ok := s.Engine.(Maintained); ok {
 		jobs = engine.Jobs()
 	}
-	return append(jobs, worker.Job{Name: "flush clicks", Every: flushInterval, Run: func(ctx context.Context) error {
+	return append(jobs, s.handoverJob(), worker.Job{Name: "flush clicks", Every: flushInterval, Run: func(ctx context.Context) error {
 		// The buffer keeps what it cannot store, and tells the log once, not at every attempt.
 		_ = s.clicks.flush(context.WithoutCancel(ctx))
 		return nil

@@ -6,27 +6,31 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 )
 
-// MaxKeys limits the keys that act as no user.
-const MaxKeys = 1000
+// How many keys may act as no user, and how many each user may have.
+const (
+	MaxKeys     = 1000
+	MaxUserKeys = 100
+)
 
-// A Key is an API key, without its secret.
+// A Key is an API key, without its secret. Its name is unique among the keys of its
+// user, or among those that have none.
 type Key struct {
 	ID         uint64    `json:"id"` // never used twice, so that a new key inherits no links
 	Name       string    `json:"name"`
-	Role       Role      `json:"role"`
+	User       uint64    `json:"user,omitempty"` // the ID of the user whom it acts as, if any
+	Role       Role      `json:"role"`           // empty for a key that has whatever role its user has
 	Hash       string    `json:"hash"`
 	Signing    bool      `json:"signing,omitempty"` // whether the store holds its secret
 	CreatedAt  time.Time `json:"created_at"`
 	LastUsedAt time.Time `json:"last_used_at,omitzero"` // to the minute
 }
 
-// keys holds each key under the NumberKey of its ID.
+// keys holds each key under its keyEntry.
 func keys() Collection[Key] { return Collection[Key]{Name: "keys", Cached: true, Revocable: true} }
 
 // keyHashes leads from the hash of a secret to its entry in keys.
@@ -60,26 +64,43 @@ func keyEntry(user, id uint64) string {
 // keyCounter is the counter that gives keys their IDs.
 const keyCounter = "keys"
 
+func (k *Key) entry() string { return keyEntry(k.User, k.ID) }
+
 func (k *Key) put(w RecordWriter) {
-	keys().Put(w, NumberKey(k.ID), *k)
-	keyHashes().Put(w, k.Hash, NumberKey(k.ID))
+	keys().Put(w, k.entry(), *k)
+	keyHashes().Put(w, k.Hash, k.entry())
 }
 
-func (k *Key) delete(w RecordWriter) {
-	keys().Delete(w, NumberKey(k.ID))
-	keyHashes().Delete(w, k.Hash)
+// putWithNewSecret stores the key, and returns the secret that now opens it.
+func (k *Key) putWithNewSecret(w RecordWriter) string {
+	secret := newSecret()
+	k.Hash = hashSecret(secret)
+	k.put(w)
 	if k.Signing {
-		signingSecrets().Delete(w, k.Hash)
+		signingSecrets().Put(w, k.Hash, secret)
 	}
+	return secret
 }
 
-func (k *Key) actor() Actor {
-	a := Actor{Name: k.Name, Role: k.Role, Key: k.ID}
-	if k.Role.needsOwner() {
-		a.Owner = keyOwner(k.ID)
+// voidSecret ends the key's secret, and whatever was signed in with it.
+func (k *Key) voidSecret(ctx context.Context, tx *Tx) error {
+	keyHashes().Delete(tx, k.Hash)
+	if k.Signing {
+		signingSecrets().Delete(tx, k.Hash)
 	}
-	return a
+	return endAccess(ctx, tx, keyPrincipal(k.User, k.ID))
 }
+
+func (k *Key) delete(ctx context.Context, tx *Tx) error {
+	keys().Delete(tx, k.entry())
+	if k.User == 0 && k.Role.needsOwner() {
+		formerOwners().Put(tx, keyOwner(k.ID).entry(), formerOwner{Name: keyOwnerPrefix + k.Name})
+	}
+	return k.voidSecret(ctx, tx)
+}
+
+// RoleUnder returns the role of a user's key while that user has a role.
+func (k *Key) RoleUnder(userRole Role) Role { return cmp.Or(k.Role, userRole).Within(userRole) }
 
 // newSecret returns a random UUID, since some clients of Shlink take no other key.
 func newSecret() string {
@@ -95,11 +116,16 @@ func hashSecret(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Keys lists the keys, oldest first.
-func (s *Store) Keys(ctx context.Context) ([]Key, error) { return listKeys(ctx, s.Records()) }
+// Keys lists all keys: those with no user, and then each user's, oldest first.
+func (s *Store) Keys(ctx context.Context) ([]Key, error) { return listKeys(ctx, s.Records(), "") }
 
-func listKeys(ctx context.Context, from RecordReader) ([]Key, error) {
-	entries, err := keys().List(ctx, from, "")
+// KeysOf lists a user's keys or, for the user 0, those that have none, oldest first.
+func (s *Store) KeysOf(ctx context.Context, user uint64) ([]Key, error) {
+	return listKeys(ctx, s.Records(), keyPrefix(user))
+}
+
+func listKeys(ctx context.Context, from RecordReader, prefix string) ([]Key, error) {
+	entries, err := keys().List(ctx, from, prefix)
 	all := make([]Key, len(entries))
 	for i, entry := range entries {
 		all[i] = entry.Value
@@ -107,48 +133,30 @@ func listKeys(ctx context.Context, from RecordReader) ([]Key, error) {
 	return all, err
 }
 
-// AddKey makes a key, and returns its secret for the only time. Only a hash of
-// the secret is stored.
+// AddKey is IssueKey for a key that has only a name and a role.
 func (s *Store) AddKey(ctx context.Context, who Actor, name string, role Role) (Key, string, error) {
-	return s.addKey(ctx, who, Key{Name: name, Role: role})
+	return s.IssueKey(ctx, who, Key{Name: name, Role: role})
 }
 
-// AddSigningKey is like AddKey, but stores the secret itself, so that signatures
-// made with it can be checked. Whoever reads the data can use such a key, so its
-// role must be RoleCreate.
-func (s *Store) AddSigningKey(ctx context.Context, who Actor, name string, role Role) (Key, string, error) {
-	if role != RoleCreate {
-		return Key{}, "", Invalid("role", "a key for YOURLS's timed signatures must have the role create, because the data holds its secret")
-	}
-	return s.addKey(ctx, who, Key{Name: name, Role: role, Signing: true})
-}
-
-func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, error) {
-	name := key.Name
-	if err := cmp.Or(validateName("a key", name), key.Role.Validate()); err != nil {
+// IssueKey makes a key with the Name, User, Role and Signing of the one that is given,
+// and returns its secret for the only time. Only a hash of the secret is stored,
+// unless the key is for Signing. Whoever reads the data can use such a key, so
+// its role must be RoleCreate.
+func (s *Store) IssueKey(ctx context.Context, who Actor, key Key) (_ Key, secret string, err error) {
+	if err := key.validate(); err != nil {
 		return Key{}, "", err
 	}
-	secret := newSecret()
-	key.Hash, key.CreatedAt = hashSecret(secret), second(now())
-	err := s.Update(ctx, func(tx *Tx) error {
-		all, err := listKeys(ctx, tx)
+	key.CreatedAt = second(now())
+	err = s.Update(ctx, func(tx *Tx) error {
+		subject, err := key.admit(ctx, tx)
 		if err != nil {
 			return err
-		}
-		if slices.ContainsFunc(all, func(k Key) bool { return k.Name == name }) {
-			return &Refusal{ErrConflict, "name", "a key named " + name + " exists"}
-		}
-		if len(all) >= MaxKeys {
-			return Invalid("name", "there are %d keys, which is the limit; revoke one first", MaxKeys)
 		}
 		if key.ID, err = tx.Next(ctx, keyCounter); err != nil {
 			return err
 		}
-		key.put(tx)
-		if key.Signing {
-			signingSecrets().Put(tx, key.Hash, secret)
-		}
-		tx.Audit(who, ActionAddKey, name)
+		secret = key.putWithNewSecret(tx)
+		tx.Audit(who, ActionAddKey, subject)
 		return nil
 	})
 	if err != nil {
@@ -157,82 +165,106 @@ func (s *Store) addKey(ctx context.Context, who Actor, key Key) (Key, string, er
 	return key, secret, nil
 }
 
-// RevokeKey ends a key, and the sign-ins that were made with it.
-func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
-	return s.RevokeKeyWithID(ctx, who, name, 0)
+func (k *Key) validate() error {
+	if err := validateName("a key", k.Name); err != nil {
+		return err
+	}
+	switch {
+	case k.Signing && k.Role != RoleCreate:
+		return Invalid("role", "a key for YOURLS's timed signatures must have the role create, because the data holds its secret")
+	case k.User != 0 && k.Role == "":
+		return nil
+	}
+	return k.Role.Validate()
 }
 
-// RevokeKeyWithID is like RevokeKey, but spares a key that took the name after
-// the caller saw the key with this ID. The ID 0 matches any key.
-func (s *Store) RevokeKeyWithID(ctx context.Context, who Actor, name string, id uint64) error {
+// admit checks a new key against its user and the other keys, and returns its auditName.
+func (k *Key) admit(ctx context.Context, tx *Tx) (string, error) {
+	limit := MaxKeys
+	if k.User != 0 {
+		limit = MaxUserKeys
+		u, err := userToChange(ctx, tx, k.User)
+		if err != nil {
+			return "", err
+		}
+		if k.Role != "" && !u.Role.Covers(k.Role) {
+			return "", Invalid("role", "the role %s allows what %s, with the role %s, may not do", k.Role, u.Name, u.Role)
+		}
+	}
+	others, err := listKeys(ctx, tx, keyPrefix(k.User))
+	switch {
+	case err != nil:
+		return "", err
+	case slices.ContainsFunc(others, func(other Key) bool { return other.Name == k.Name }):
+		return "", &Refusal{ErrConflict, "name", "a key named " + k.Name + " exists"}
+	case len(others) >= limit:
+		return "", Invalid("name", "there are %d keys, which is the limit; revoke one first", limit)
+	}
+	return k.auditName(ctx, tx)
+}
+
+// auditName returns the key's name, after its user's and a slash if it has one.
+func (k *Key) auditName(ctx context.Context, tx *Tx) (string, error) {
+	if k.User == 0 {
+		return k.Name, nil
+	}
+	u, err := userToChange(ctx, tx, k.User)
+	return u.Name + "/" + k.Name, err
+}
+
+// A KeyRef names a key among those of a user, or for the user 0 among those with none.
+type KeyRef struct {
+	User uint64
+	Name string
+	ID   uint64 // if set, a key that has taken the name since the caller saw this one is spared
+}
+
+// changeKey runs a change of one key as an entry of the audit list.
+func (s *Store) changeKey(ctx context.Context, who Actor, ref KeyRef, action Action, change func(*Tx, *Key) error) error {
 	return s.Update(ctx, func(tx *Tx) error {
-		all, err := listKeys(ctx, tx)
+		all, err := listKeys(ctx, tx, keyPrefix(ref.User))
 		if err != nil {
 			return err
 		}
-		i := slices.IndexFunc(all, func(k Key) bool { return k.Name == name })
+		i := slices.IndexFunc(all, func(k Key) bool { return k.Name == ref.Name })
 		if i < 0 {
-			return Refuse(ErrNotFound, "no key is named %.80q", name)
+			return Refuse(ErrNotFound, "no key is named %.80q", ref.Name)
 		}
-		key := all[i]
-		if id != 0 && key.ID != id {
-			return Refuse(ErrConflict, "that key was revoked already; the key that is now named %q is a newer one, and was kept", name)
+		if ref.ID != 0 && all[i].ID != ref.ID {
+			return Refuse(ErrConflict, "that key was revoked already; the key that is now named %q is a newer one, and was kept", ref.Name)
 		}
-		key.delete(tx)
-		tx.Audit(who, ActionRevokeKey, name)
-		return endLogins(ctx, tx, keyPrincipal(0, key.ID).loginPrefix())
+		subject, err := all[i].auditName(ctx, tx)
+		if err != nil {
+			return err
+		}
+		tx.Audit(who, action, subject)
+		return change(tx, &all[i])
 	})
 }
 
-// Authenticate returns the holder of a key, or ErrNotFound.
-func (s *Store) Authenticate(ctx context.Context, secret string) (Actor, error) {
-	id, err := keyHashes().Find(ctx, s, hashSecret(secret))
-	if err != nil {
-		return Actor{}, err
-	}
-	return s.useKey(ctx, id)
+// RevokeKey is RevokeKeyByRef for a key that acts as no user.
+func (s *Store) RevokeKey(ctx context.Context, who Actor, name string) error {
+	return s.RevokeKeyByRef(ctx, who, KeyRef{Name: name})
 }
 
-// AuthenticateSigner returns the holder of the signing key whose secret made a
-// signature, or ErrNotFound.
-func (s *Store) AuthenticateSigner(ctx context.Context, signedWith func(secret string) bool) (Actor, error) {
-	// The second look finds a key that another node has just made.
-	for _, from := range []RecordReader{s.CachedRecords(), s.Records()} {
-		for secret, err := range signingSecrets().All(ctx, from, "") {
-			if err != nil {
-				return Actor{}, err
-			}
-			if signedWith(secret.Value) {
-				return s.Authenticate(ctx, secret.Value)
-			}
-		}
-	}
-	return Actor{}, ErrNotFound
+// RevokeKeyByRef ends a key, and the sign-ins that were made with it.
+func (s *Store) RevokeKeyByRef(ctx context.Context, who Actor, ref KeyRef) error {
+	return s.changeKey(ctx, who, ref, ActionRevokeKey, func(tx *Tx, key *Key) error { return key.delete(ctx, tx) })
 }
 
-// useKey returns the holder of an entry of keys, and notes that it was used.
-func (s *Store) useKey(ctx context.Context, id string) (Actor, error) {
-	key, err := keys().Find(ctx, s, id)
-	if err != nil {
-		return Actor{}, err
-	}
-	minute := now().Truncate(time.Minute)
-	if key.LastUsedAt.Before(minute) {
-		// A full disk or an outage must not lock the key's holder out.
-		if err := s.noteKeyUse(ctx, id, minute); errors.Is(err, ErrNotFound) {
-			return Actor{}, err
+// RotateKey gives a key a new secret, which it returns for the only time. The key keeps
+// its links. The old secret may have leaked, so the sign-ins that were made with it end.
+func (s *Store) RotateKey(ctx context.Context, who Actor, ref KeyRef) (rotated Key, secret string, err error) {
+	err = s.changeKey(ctx, who, ref, ActionRotateKey, func(tx *Tx, key *Key) error {
+		if err := key.voidSecret(ctx, tx); err != nil {
+			return err
 		}
-	}
-	return key.actor(), nil
-}
-
-func (s *Store) noteKeyUse(ctx context.Context, id string, minute time.Time) error {
-	return s.Update(ctx, func(tx *Tx) error {
-		key, err := keys().Get(ctx, tx, id)
-		if err == nil && key.LastUsedAt.Before(minute) {
-			key.LastUsedAt = minute
-			keys().Put(tx, id, key)
-		}
-		return err
+		secret = key.putWithNewSecret(tx)
+		rotated = *key
+		return nil
 	})
+	if err != nil {
+		return Key{}, "", err
+	}
+	return rotated, secret, nil
 }

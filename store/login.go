@@ -21,6 +21,7 @@ type login struct {
 	Hash    string    `json:"hash"` // of its secret
 	Ticket  bool      `json:"ticket,omitempty"`
 	Holder  Principal `json:"holder"`
+	Started time.Time `json:"started,omitzero"`
 	Expires time.Time `json:"expires"`
 }
 
@@ -64,7 +65,7 @@ func addLogin(ctx context.Context, tx *Tx, l login, life time.Duration) (secret 
 		}
 	}
 	secret = rand.Text()
-	l.Hash, l.Expires = hashSecret(secret), now().Add(life)
+	l.Hash, l.Started, l.Expires = hashSecret(secret), now(), now().Add(life)
 	l.put(tx)
 	return secret, nil
 }
@@ -97,8 +98,8 @@ func (s *Store) issueLogin(ctx context.Context, who Actor, l login, life time.Du
 	if l.Holder, err = who.Principal(); err != nil {
 		return "", err
 	}
-	if !who.Role.UsesPages() {
-		return "", Invalid("key", "%s has the role %s, which has no pages to sign in to", who.Name, who.Role)
+	if err := who.maySignIn(); err != nil {
+		return "", err
 	}
 	err = s.Update(ctx, func(tx *Tx) (err error) {
 		secret, err = addLogin(ctx, tx, l, life)
@@ -107,8 +108,7 @@ func (s *Store) issueLogin(ctx context.Context, who Actor, l login, life time.Du
 	return secret, err
 }
 
-// IssueTicket returns a secret that signs one browser in as a key's holder or
-// as this machine's owner.
+// IssueTicket returns a secret that signs one browser in as the actor.
 func (s *Store) IssueTicket(ctx context.Context, who Actor) (string, error) {
 	return s.issueLogin(ctx, who, login{Ticket: true}, TicketLife)
 }
@@ -157,19 +157,6 @@ func (s *Store) Session(ctx context.Context, session string) (Actor, error) {
 		return Actor{}, ErrNotFound
 	}
 	return s.ActorOf(ctx, l.Holder)
-}
-
-// EndSessions ends the actor's sessions and tickets, and for an admin everybody's.
-func (s *Store) EndSessions(ctx context.Context, who Actor) error {
-	holder, err := who.Principal()
-	if err != nil {
-		return err
-	}
-	prefix := holder.loginPrefix()
-	if who.Role == RoleAdmin {
-		prefix = ""
-	}
-	return s.Update(ctx, func(tx *Tx) error { return endLogins(ctx, tx, prefix) })
 }
 
 // EndSession signs a browser out. It fails with ErrNotFound if it is not signed in.

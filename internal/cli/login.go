@@ -12,21 +12,27 @@ import (
 func (a *app) loginCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
-		Use:     "login",
-		Short:   "Print a link that signs one browser in, within 15 minutes",
-		Example: "  shorten login\n  shorten login --revoke",
-		Args:    takes(0, 0),
-		RunE: a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
+		Use:     "login [NAME]",
+		Short:   "Print a link that signs one browser in",
+		Long: "Print a link that signs one browser in. With no name it has your rights, and lasts 15 minutes.\n" +
+			"With a user's name it is an invitation for that user, and lasts 3 days.",
+		Example: "  shorten login\n  shorten login ana\n  shorten login --revoke",
+		Args:    takes(0, 1),
+		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
+			path := "/login"
+			if len(args) == 1 {
+				path = userPath(args[0]) + path
+			}
 			if revoke {
-				return client.Do(ctx, api.Request{Method: http.MethodDelete, Path: "/login"}, nil)
+				return client.Do(ctx, api.Request{Method: http.MethodDelete, Path: path}, nil)
 			}
 			var login api.Login
-			if err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: "/login"}, &login); err != nil {
+			if err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: path}, &login); err != nil {
 				return err
 			}
 			return a.result(login, login.URL)
 		}),
 	}
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "sign every browser out instead")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "sign every browser out instead, or those of the user")
 	return cmd
 }

@@ -12,7 +12,7 @@ import (
 
 // Backup starts a consistent copy of the data, which must be closed.
 func (s *Service) Backup(ctx context.Context, who Caller) (backup io.ReadCloser, size int64, err error) {
-	backups, err := s.backupsFor(who)
+	backups, err := s.backupsFor(who, store.RoleBackup)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -22,7 +22,7 @@ func (s *Service) Backup(ctx context.Context, who Caller) (backup io.ReadCloser,
 
 // Verify checks all of the data.
 func (s *Service) Verify(who Caller) (store.Report, error) {
-	backups, err := s.backupsFor(who)
+	backups, err := s.backupsFor(who, store.RoleAdmin)
 	if err != nil {
 		return store.Report{}, err
 	}
@@ -39,8 +39,8 @@ func (s *Service) CanBackUp() bool {
 	return err == nil
 }
 
-func (s *Service) backupsFor(who Caller) (store.Backuper, error) {
-	if err := who.NeedAdmin(); err != nil {
+func (s *Service) backupsFor(who Caller, role store.Role) (store.Backuper, error) {
+	if err := who.Need(role); err != nil {
 		return nil, err
 	}
 	return s.store.Backups()

@@ -23,6 +23,17 @@ func (c Caller) MayCreate() bool { return c.Role.May(store.CreateLinks) }
 // NeedAdmin fails unless the caller is an admin.
 func (c Caller) NeedAdmin() error { return c.Need(store.RoleAdmin) }
 
+// NeedKeys fails unless the caller has keys to manage: a user their own, and an admin all.
+func (c Caller) NeedKeys() error {
+	switch {
+	case c.HoldsAccount():
+		return nil
+	case c.Limited && !c.Role.May(store.Administer):
+		return api.Problemf(http.StatusForbidden, "a key with a role of its own may not manage keys; sign in as %s", c.Name)
+	}
+	return c.NeedAdmin()
+}
+
 // Need fails unless the caller may do all that one of the roles may.
 func (c Caller) Need(role store.Role, others ...store.Role) error {
 	switch {

@@ -61,7 +61,30 @@ func (s *Service) EndSession(ctx context.Context, session string) error {
 	return s.store.EndSession(ctx, session)
 }
 
-// EndSessions signs out the browsers of the caller's key, and for an admin all browsers.
+// Login returns a link that signs one browser in with the caller's rights.
+func (s *Service) Login(ctx context.Context, who Caller) (api.Login, error) {
+	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
+		return api.Login{}, err
+	}
+	ticket, err := s.store.IssueTicket(ctx, who.Actor)
+	return s.loginWith(ticket, fromNow(store.TicketLife)), err
+}
+
+func (s *Service) loginWith(ticket string, expires time.Time) api.Login {
+	return api.Login{URL: s.config.Domains[0].BaseURL + "/-/login?ticket=" + ticket, ExpiresAt: expires}
+}
+
+// Sessions lists the caller's signed-in browsers, and marks the one with a secret.
+func (s *Service) Sessions(ctx context.Context, who Caller, current string) ([]store.SessionInfo, error) {
+	return s.store.Sessions(ctx, who.Actor, current)
+}
+
+// EndOwnSession signs out one of the caller's Sessions.
+func (s *Service) EndOwnSession(ctx context.Context, who Caller, id string) error {
+	return s.store.EndOwnSession(ctx, who.Actor, id)
+}
+
+// EndSessions signs out the caller's browsers, and for an admin all browsers.
 func (s *Service) EndSessions(ctx context.Context, who Caller) error {
 	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
 		return err

@@ -63,7 +63,7 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 			"+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title),'_blank','noopener'))"),
 	}
 	if c.who.NeedAdmin() == nil {
-		keys, err := c.srv.Keys(c.r.Context(), c.who)
+		keys, err := c.srv.OwnKeys(c.r.Context(), c.who)
 		if err != nil {
 			return err
 		}
@@ -92,6 +92,6 @@ func (c *call) revokeKey(values url.Values) (outcome, error) {
 	if err != nil || id == 0 {
 		return outcome{}, errMalformedForm
 	}
-	err = c.srv.RevokeKey(c.r.Context(), c.who, values.Get("revoke"), id)
+	err = c.srv.RevokeKey(c.r.Context(), c.who, api.KeyRef{Name: values.Get("revoke"), ID: id})
 	return c.goTo("/-/settings", nil, notice{Text: "The key was revoked."}), err
 }

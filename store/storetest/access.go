@@ -47,7 +47,7 @@ func checkSigningKeys(s *site) {
 	}
 	secrets := map[string]string{}
 	for _, name := range []string{"blog", "shop", "wiki"} {
-		_, secret, err := s.store.AddSigningKey(s.Context(), admin(), name, store.RoleCreate)
+		_, secret, err := s.store.IssueKey(s.Context(), admin(), store.Key{Name: name, Role: store.RoleCreate, Signing: true})
 		s.ok(err)
 		secrets[name] = secret
 	}

@@ -1,0 +1,85 @@
+package service
+
+import (
+	"context"
+	"net/http"
+
+	"shorten/internal/api"
+	"shorten/store"
+)
+
+func refuseOwner(format string, args ...any) error {
+	problem := api.Problemf(http.StatusForbidden, format, args...)
+	problem.Field = "owner"
+	return problem
+}
+
+// OwnerName returns the name by which a list is filtered to the caller's own links.
+func (s *Service) OwnerName(who Caller) string {
+	if who.User != 0 {
+		return who.Name
+	}
+	return s.store.OwnerName(who.Owner)
+}
+
+func (s *Service) isOwnName(who Caller, name string) bool {
+	return store.Fold(name) == store.Fold(s.OwnerName(who))
+}
+
+// ownerFilter returns whose links a list is to show, or nil for everybody's. It tells
+// a caller who sees only their own links nothing about other names.
+func (s *Service) ownerFilter(ctx context.Context, who Caller, name string) (*store.Owner, error) {
+	switch seesAll := who.Role.May(store.SeeAllLinks); {
+	case seesAll && name == "":
+		return nil, nil
+	case seesAll:
+		owner, err := s.store.FindOwner(ctx, name)
+		return &owner, err
+	case name == "" || s.isOwnName(who, name):
+		return &who.Owner, nil
+	}
+	return nil, refuseOwner("the role %s sees only its own links", who.Role)
+}
+
+// newOwner returns the owner whom a request gives a link to, or nil if it names none.
+// An empty name stands for the admins.
+func (s *Service) newOwner(ctx context.Context, who Caller, name api.Field[string]) (*store.Owner, error) {
+	switch {
+	case !name.Given:
+		return nil, nil
+	case who.User != 0 && s.isOwnName(who, name.Value):
+		return new(who.Owner), nil
+	case !who.Role.May(store.ChangeAllLinks):
+		return nil, refuseOwner("giving a link to another owner needs the role edit or admin")
+	case name.Value == "" || name.Value == store.AdminsName:
+		return new(store.Admins), nil
+	}
+	u, err := s.userIn(ctx, "owner", name.Value)
+	return new(u.Actor().Owner), err
+}
+
+// importedOwners remembers the owner that each name in an import stands for. It is
+// nil for a name that no user has.
+type importedOwners map[string]*store.Owner
+
+// maxImportedOwners bounds the memory of an import whose every row names another owner.
+const maxImportedOwners = 100_000
+
+// importedOwner returns the user of a name, or nil if there is none here.
+func (s *Service) importedOwner(known importedOwners, name string) (*store.Owner, error) {
+	owner, seen := known[name]
+	if seen || name == "" {
+		return owner, nil
+	}
+	u, err := s.store.UserByName(context.Background(), name)
+	switch {
+	case err == nil:
+		owner = new(u.Actor().Owner)
+	case !store.IsRefusal(err):
+		return nil, err
+	}
+	if len(known) < maxImportedOwners && len(name) <= 4*store.MaxName {
+		known[name] = owner
+	}
+	return owner, nil
+}
