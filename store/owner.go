@@ -19,7 +19,9 @@ const firstUserOwner Owner = 1 << 32
 func userOwner(id uint64) Owner { return firstUserOwner + Owner(id) }
 func keyOwner(id uint64) Owner  { return Strangers + Owner(id) }
 
-func (o Owner) isUser() bool  { return o > firstUserOwner }
+// IsUser reports whether the owner is, or was, a user.
+func (o Owner) IsUser() bool { return o > firstUserOwner }
+
 func (o Owner) entry() string { return NumberKey(uint64(o)) }
 
 // A formerOwner is what is remembered of a removed user or a revoked key, so that
@@ -37,7 +39,7 @@ func formerOwners() Collection[formerOwner] {
 // UserName returns the name of the user who is an owner, or nothing if that is no
 // user. It costs no I/O, so a user whom another node has just added may be missed.
 func (s *Store) UserName(o Owner) string {
-	if !o.isUser() {
+	if !o.IsUser() {
 		return ""
 	}
 	u, _ := users().Get(context.Background(), s.CachedRecords(), NumberKey(uint64(o-firstUserOwner)))
@@ -111,12 +113,23 @@ func (s *Store) findKeyOwner(ctx context.Context, name string) (Owner, error) {
 
 // checkOwner refuses a change that the actor may not make, because of whose the link
 // was or becomes. It is judged on the stored link, which may have just changed hands.
-func checkOwner(who Actor, before, after *Link) error {
+// It costs no I/O, so an engine's Modify may call it.
+func (s *Store) checkOwner(ctx context.Context, who Actor, before, after *Link) error {
 	switch {
 	case !who.Controls(before):
 		return Refuse(ErrConflict, "the link %q belongs to somebody else", before.Code)
-	case after.Owner != before.Owner && !who.Role.May(ChangeAllLinks):
+	case after.Owner == before.Owner:
+		return nil
+	case !who.Role.May(ChangeAllLinks):
 		return Refuse(ErrConflict, "that would give the link %q to another owner, which needs the role edit or admin", before.Code)
+	}
+	former, err := formerOwners().Get(ctx, s.CachedRecords(), after.Owner.entry())
+	if err == nil && after.Owner.IsUser() {
+		return Refuse(ErrConflict, "that would give the link %q to %s, who has been removed", before.Code, former.Name)
 	}
 	return nil
 }
+
+// mayTakeOver reports whether the actor may alter where an address of another owner's
+// link leads. That is for admins, and for this machine, whose links are theirs.
+func (a Actor) mayTakeOver() bool { return a.Role.May(Administer) || a.Owner == Admins }

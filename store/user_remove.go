@@ -68,9 +68,10 @@ func (u *User) delete(ctx context.Context, tx *Tx) error {
 	return endAccess(ctx, tx, UserPrincipal(u.ID))
 }
 
-// heirOf returns who gets a removed user's links. The heir may have been removed too.
+// heirOf returns an owner or, for a removed user, who gets their links. That heir may
+// have been removed too.
 func (s *Store) heirOf(ctx context.Context, o Owner) (Owner, error) {
-	for {
+	for o.IsUser() {
 		former, err := formerOwners().Get(ctx, s.Records(), o.entry())
 		if errors.Is(err, ErrNotFound) {
 			return o, nil
@@ -80,6 +81,7 @@ func (s *Store) heirOf(ctx context.Context, o Owner) (Owner, error) {
 		}
 		o = former.Heir
 	}
+	return o, nil
 }
 
 // handOver passes on the links that the removed user still has. It is safe to repeat.

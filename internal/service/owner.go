@@ -26,6 +26,17 @@ func (s *Service) isOwnName(who Caller, name string) bool {
 	return store.Fold(name) == store.Fold(s.OwnerName(who))
 }
 
+// NameOf names a link's owner of any kind, as a list's filter takes it.
+func (s *Service) NameOf(owner store.Owner) string { return s.store.OwnerName(owner) }
+
+// NeedControl fails unless the caller may change the links of an owner, which they may see.
+func (s *Service) NeedControl(who Caller, owner store.Owner) error {
+	if err := who.Need(store.RoleCreate); err != nil || who.ControlsLinksOf(owner) {
+		return err
+	}
+	return api.Problemf(http.StatusForbidden, "the link belongs to %s, and the role %s changes only its own", s.NameOf(owner), who.Role)
+}
+
 // ownerFilter returns whose links a list is to show, or nil for everybody's. It tells
 // a caller who sees only their own links nothing about other names.
 func (s *Service) ownerFilter(ctx context.Context, who Caller, name string) (*store.Owner, error) {
