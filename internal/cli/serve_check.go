@@ -51,7 +51,7 @@ func (f *serveFlags) check() error {
 	if _, err := target.AllowSchemes(f.config.AllowSchemes); err != nil {
 		return fmt.Errorf("--allow-scheme: %w", err)
 	}
-	for _, step := range []func() error{f.checkURLs, f.checkProxies, f.checkFiles} {
+	for _, step := range []func() error{f.checkURLs, f.checkProxies, f.checkSignOn, f.checkFiles} {
 		if err := step(); err != nil {
 			return err
 		}

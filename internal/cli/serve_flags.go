@@ -53,6 +53,7 @@ func (f *serveFlags) define(set *pflag.FlagSet) {
 	set.StringVar(&c.RootURL, "root-url", "", "send visitors of / to this `URL`")
 	set.StringVar(&c.NotFoundURL, "not-found-url", "", "send visitors of an unknown code to this `URL`")
 	set.StringVar(&c.Files, "files", "", "serve .well-known/, robots.txt and favicon.ico from this `folder`")
+	defineSignOnFlags(set, &c.SignOn)
 	set.StringVar(&f.backupDir, "backup-dir", "", "keep daily backups in this `folder`")
 	set.StringVar(&f.httpsListen, "https-listen", ":443", "the `address` of HTTPS, with --domain")
 	set.StringVar(&f.httpListen, "http-listen", ":80", "the `address` of plain HTTP, with --domain")
