@@ -25,20 +25,27 @@ type Config struct {
 
 // An Attempt is one sign-in that is under way. The browser that began it must bring it
 // back, and nobody else may see or forge it.
-type Attempt struct{ State, Nonce, Verifier string }
+type Attempt struct {
+	State    string // ties the provider's answer to this attempt
+	Nonce    string // ties the ID token to this attempt
+	Verifier string // the PKCE secret, without which the code cannot be exchanged
+}
 
 // ErrRefused marks a sign-in that the provider or its answer ruled out. Any other error
-// means that the provider cannot be used just now. No error holds a secret.
+// means that the provider cannot be used just now, and its text calls the provider "it".
+// No error holds a secret.
 var ErrRefused = errors.New("the sign-in was refused")
 
-// Begin returns the address to which the browser goes to sign in.
+// Begin returns the address to which the browser goes to sign in, and the attempt
+// that Finish needs when the browser comes back.
 func (p *Provider) Begin() (address string, attempt Attempt, err error) {
-	found, err := p.discovered()
+	discovery, err := p.discovered()
 	if err != nil {
 		return "", Attempt{}, err
 	}
 	attempt = Attempt{State: rand.Text(), Nonce: rand.Text(), Verifier: oauth2.GenerateVerifier()}
-	return found.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier)), attempt, nil
+	address = discovery.oauth.AuthCodeURL(attempt.State, oidc.Nonce(attempt.Nonce), oauth2.S256ChallengeOption(attempt.Verifier))
+	return address, attempt, nil
 }
 
 // Check fails with ErrRefused unless an answer belongs to the attempt and grants it. It
@@ -58,27 +65,28 @@ func (p *Provider) Finish(ctx context.Context, attempt Attempt, answer url.Value
 	if err := attempt.Check(answer); err != nil {
 		return store.ExternalPerson{}, err
 	}
-	found, err := p.discovered()
+	discovery, err := p.discovered()
 	if err != nil {
 		return store.ExternalPerson{}, err
 	}
 	ctx = oidc.ClientContext(ctx, p.client)
-	tokens, err := found.oauth.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(attempt.Verifier))
+	tokens, err := discovery.oauth.Exchange(ctx, answer.Get("code"), oauth2.VerifierOption(attempt.Verifier))
 	if err != nil {
 		return store.ExternalPerson{}, explainExchange(err)
 	}
-	signed, _ := tokens.Extra("id_token").(string)
-	token, err := found.provider.Verifier(&oidc.Config{ClientID: p.config.ClientID}).Verify(ctx, signed)
+	rawIDToken, _ := tokens.Extra("id_token").(string) // If it is missing, Verify fails.
+	idToken, err := discovery.provider.Verifier(&oidc.Config{ClientID: p.config.ClientID}).Verify(ctx, rawIDToken)
 	if err != nil {
 		return store.ExternalPerson{}, fmt.Errorf("its ID token cannot be verified: %.200s", err.Error())
 	}
-	if token.Nonce != attempt.Nonce || token.Subject == "" {
+	if idToken.Nonce != attempt.Nonce || idToken.Subject == "" {
 		return store.ExternalPerson{}, fmt.Errorf("%w: the provider's ID token is not for this sign-in", ErrRefused)
 	}
-	return p.personOf(ctx, found.provider, token, tokens)
+	return p.personOf(ctx, discovery.provider, idToken, tokens)
 }
 
-// explainExchange leaves out the body of the provider's answer, which may repeat what was sent.
+// explainExchange says why the code could not be exchanged for tokens. It leaves out
+// the body of the provider's answer, which may repeat the code or the client secret.
 func explainExchange(err error) error {
 	refusal, answered := errors.AsType[*oauth2.RetrieveError](err)
 	switch {

@@ -12,10 +12,10 @@ const (
 	FlagReusable = 1 << iota
 	FlagRenews
 	FlagDeleted
-	FlagGenerated // Generated equals Code
-	FlagLabels
-	FlagPast
-	FlagOptions
+	FlagGenerated     // Generated equals Code
+	FlagLabels        // announces Generated, Title, Tags and Aliases
+	FlagPast          // announces CreatedAt, UpdatedAt, Spent and Imported
+	FlagOptions       // announces the Options, apart from their Extras
 	FlagLowersToASCII // a search for ASCII may match other bytes
 )
 
