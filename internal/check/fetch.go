@@ -92,8 +92,8 @@ type answer struct {
 }
 
 // fetch follows a target's redirects, and judges where they end. It waits up to
-// patience for a host that has asked for a pause.
-func (f *Fetcher) fetch(ctx context.Context, t Target, patience time.Duration) outcome {
+// maxWait for a host that has asked for a pause.
+func (f *Fetcher) fetch(ctx context.Context, t Target, maxWait time.Duration) outcome {
 	start, err := whatwg.Parse(t.URL)
 	if err != nil {
 		return unknown(0, "the address cannot be read")
@@ -103,7 +103,7 @@ func (f *Fetcher) fetch(ctx context.Context, t Target, patience time.Duration) o
 		if reason := f.refusal(trail.end); reason != "" {
 			return unknown(0, reason)
 		}
-		got, err := f.request(ctx, trail.end, patience)
+		got, err := f.request(ctx, trail.end, maxWait)
 		if err != nil {
 			return trail.judgeError(err)
 		}
@@ -133,8 +133,8 @@ func (f *Fetcher) refusal(address *whatwg.Url) string {
 }
 
 // request sends one GET, since many servers answer HEAD wrongly.
-func (f *Fetcher) request(ctx context.Context, address *whatwg.Url, patience time.Duration) (got answer, err error) {
-	done, err := f.options.Hosts.take(ctx, hostKey(address.Hostname()), f.options.HostInterval, patience)
+func (f *Fetcher) request(ctx context.Context, address *whatwg.Url, maxWait time.Duration) (got answer, err error) {
+	done, err := f.options.Hosts.take(ctx, hostKey(address.Hostname()), f.options.HostInterval, maxWait)
 	if err != nil {
 		return got, err
 	}

@@ -32,8 +32,8 @@ type host struct {
 }
 
 // take waits until a host may be asked, and fails with errPaused if it has asked for
-// a pause beyond patience. The caller must call done with the pause that the host asks for.
-func (hs *Hosts) take(ctx context.Context, name string, interval, patience time.Duration) (done func(pause time.Duration), err error) {
+// a pause beyond maxWait. The caller must call done with the pause that the host asks for.
+func (hs *Hosts) take(ctx context.Context, name string, interval, maxWait time.Duration) (done func(pause time.Duration), err error) {
 	h := hs.join(name)
 	select {
 	case h.turn <- struct{}{}:
@@ -42,7 +42,7 @@ func (hs *Hosts) take(ctx context.Context, name string, interval, patience time.
 		return nil, ctx.Err()
 	}
 	wait := time.Until(h.next)
-	if wait > max(patience, interval) {
+	if wait > max(maxWait, interval) {
 		err = errPaused
 	} else {
 		err = sleep(ctx, wait)

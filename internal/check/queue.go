@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// hostPatience is how long, in all, one call of Check waits for a host that asks for pauses.
-	hostPatience = time.Minute
+	// maxHostWait is how long, in all, one call of Check waits for a host that asks for pauses.
+	maxHostWait = time.Minute
 	// retryIntervals is how many host intervals pass, at least, before a doubtful failure is tried again.
 	retryIntervals = 4
 	// silentTries is how many dials in a row must time out before a host's other URLs are spared the wait.
@@ -33,7 +33,7 @@ func byHost(targets []Target) [][]*Target {
 // A hostQueue checks the targets of one host in turn.
 type hostQueue struct {
 	*Run
-	patience time.Duration
+	waitLeft time.Duration  // what remains of maxHostWait
 	paused   bool           // by the last answer
 	silences map[string]int // time-outs in a row, by scheme, host and port
 	silence  outcome        // the last of them
@@ -42,7 +42,7 @@ type hostQueue struct {
 // checkHost sends the results of one host's targets. What may pass is tried a second
 // time after the others, and only that try counts.
 func (r *Run) checkHost(ctx context.Context, targets []*Target, results chan<- result) {
-	q := hostQueue{Run: r, patience: hostPatience, silences: map[string]int{}}
+	q := hostQueue{Run: r, waitLeft: maxHostWait, silences: map[string]int{}}
 	var again []result
 	var lastDoubt time.Time
 	for _, t := range targets {
@@ -79,10 +79,10 @@ func (q *hostQueue) try(ctx context.Context, t *Target) (got outcome, wanted boo
 		return got, false
 	}
 	started := time.Now()
-	got = q.Fetcher.fetch(ctx, *t, q.patience)
+	got = q.Fetcher.fetch(ctx, *t, q.waitLeft)
 	got.CheckedAt = time.Now().UTC().Truncate(time.Microsecond)
 	if q.paused {
-		q.patience -= time.Since(started)
+		q.waitLeft -= time.Since(started)
 	}
 	q.paused = got.askedPause
 	if got.silent {

@@ -51,8 +51,8 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 	}
 }
 
-// lockPatience is how long to wait for another command, or for a server that is starting or stopping.
-const lockPatience = 10 * time.Second
+// lockTimeout is how long to wait for another command, or for a server that is starting or stopping.
+const lockTimeout = 10 * time.Second
 
 func (a *app) connect(ctx context.Context, marks map[string]string) (client *api.Client, disconnect func() error, err error) {
 	nothing := func() error { return nil }
@@ -60,7 +60,7 @@ func (a *app) connect(ctx context.Context, marks map[string]string) (client *api
 		client, err = a.remoteClient()
 		return client, nothing, err
 	}
-	for deadline := time.Now().Add(lockPatience); ; {
+	for deadline := time.Now().Add(lockTimeout); ; {
 		if dial := socketDialer(a.db); !postgres.IsAddress(a.db) {
 			if conn, err := dial(ctx); err == nil {
 				return localClient(dial), nothing, conn.Close()
@@ -107,7 +107,7 @@ func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Clie
 	owner := ownerServer(srv.Handler(server.Parts{}))
 	go func() { _ = owner.Serve(pipes) }()
 	return localClient(pipes.dial), func() error {
-		ctx, cancel := context.WithTimeout(context.Background(), shutdownPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 		defer cancel()
 		return errors.Join(owner.Shutdown(ctx), st.Close())
 	}, nil

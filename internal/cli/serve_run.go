@@ -16,8 +16,8 @@ import (
 	"shorten/server"
 )
 
-// shutdownPatience is how long open requests get to finish.
-const shutdownPatience = 20 * time.Second
+// shutdownTimeout is how long open requests get to finish.
+const shutdownTimeout = 20 * time.Second
 
 // run serves until ctx ends, and then lets open requests finish.
 func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, started func()) error {
@@ -73,7 +73,7 @@ func serveOn(s *http.Server, l net.Listener) error {
 }
 
 func shutDown(servers map[*http.Server]net.Listener) {
-	ctx, cancel := context.WithTimeout(context.Background(), shutdownPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	var stopped sync.WaitGroup
 	for s := range servers {

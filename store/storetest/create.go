@@ -199,11 +199,11 @@ func testRehearsal(s *site) {
 		}
 		return said
 	}
-	rehearsal, err := s.store.StartDryRun(bolt.NewScratch)
+	dryRun, err := s.store.StartDryRun(bolt.NewScratch)
 	s.ok(err)
-	rehearsed := run(rehearsal.Create)
-	s.ok(rehearsal.Close())
+	predicted := run(dryRun.Create)
+	s.ok(dryRun.Close())
 	_, err = s.store.Get(s.Context(), home(), "new")
-	s.fails("a rehearsed link", err, store.ErrNotFound)
-	s.equal("the rehearsal", rehearsed, run(s.store.Create))
+	s.fails("a link of the dry run", err, store.ErrNotFound)
+	s.equal("the dry run", predicted, run(s.store.Create))
 }
