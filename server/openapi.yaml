@@ -4,8 +4,9 @@ info:
   version: "1"
   description: |
     The API of a shorten server. Every route but the creating ones needs a key.
-    An admin key may do everything, a read key sees every link, and a create key
-    sees and changes only its own. Unknown fields and parameters are refused.
+    An admin may do everything. The role edit sees and changes all links, member sees
+    all and changes its own, create sees and changes its own, read sees all, and backup
+    takes backups. Unknown fields and parameters are refused.
   license: {name: MIT}
 servers:
   - url: ../..
@@ -72,6 +73,7 @@ paths:
         - {name: q, in: query, schema: {type: string}, description: "Words in any order and case, in a code, URL, title or tag; a short URL finds its link first"}
         - {name: tag, in: query, schema: {type: array, items: {type: string}}, description: "A link must have all"}
         - {name: state, in: query, schema: {type: string, enum: [active, scheduled, expired, used_up, deleted, all]}, description: "All but deleted if left out"}
+        - {name: owner, in: query, schema: {type: string}, description: "A user's name, admins, anonymous, or key:NAME"}
         - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus reverses"}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
@@ -280,13 +282,15 @@ paths:
   /api/v1/keys:
     get:
       operationId: listKeys
-      summary: List the keys (admin)
+      summary: List a user's own keys, or for an admin all
+      parameters:
+        - {$ref: "#/components/parameters/keyUser"}
       responses:
         "200": {description: Oldest first, content: {application/json: {schema: {$ref: "#/components/schemas/Keys"}}}}
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: addKey
-      summary: Make a key (admin)
+      summary: Make a key (admin, or a user for themselves)
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewKey"}}}}
       responses:
         "201": {description: With its secret, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
@@ -294,11 +298,79 @@ paths:
   /api/v1/keys/{name}:
     delete:
       operationId: revokeKey
-      summary: Revoke a key (admin)
+      summary: Revoke a key (admin, or its user)
       parameters:
+        - {$ref: "#/components/parameters/keyUser"}
         - {name: name, in: path, required: true, schema: {type: string}}
       responses:
         "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/keys/{name}/rotate:
+    post:
+      operationId: rotateKey
+      summary: Give a key a new secret, and end the sign-ins made with the old one (admin, or its user)
+      parameters:
+        - {$ref: "#/components/parameters/keyUser"}
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: With its new secret, content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/users:
+    get:
+      operationId: listUsers
+      summary: List the users (admin)
+      parameters:
+        - {name: q, in: query, schema: {type: string}, description: The start of their names}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/cursor"}
+      responses:
+        "200": {description: By name, content: {application/json: {schema: {$ref: "#/components/schemas/UserPage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addUser
+      summary: Add a user (admin)
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserFields"}}}}
+      responses:
+        "201": {description: The user, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/users/{name}:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getUser
+      summary: Show a user (admin)
+      responses:
+        "200": {description: The user, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    patch:
+      operationId: editUser
+      summary: Change a user (admin)
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/UserFields"}}}}
+      responses:
+        "200": {description: The user, content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeUser
+      summary: Remove a user with their keys and sessions, and pass on their links (admin)
+      parameters:
+        - {name: to, in: query, schema: {type: string}, description: The user who gets the links; the admins if left out}
+      responses:
+        "200": {description: Removed, content: {application/json: {schema: {$ref: "#/components/schemas/Removal"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/users/{name}/login:
+    parameters:
+      - {name: name, in: path, required: true, schema: {type: string}}
+    post:
+      operationId: invite
+      summary: Make a one-time sign-in link for a user (admin)
+      responses:
+        "200": {description: The link, content: {application/json: {schema: {$ref: "#/components/schemas/Login"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: signOutUser
+      summary: End a user's browser sessions and invitations (admin)
+      responses:
+        "204": {description: Ended}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/login:
     post:
@@ -309,7 +381,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: signOut
-      summary: End the browser sessions of this key, or for an admin all of them
+      summary: End the browser sessions of this key or its user, or for an admin all of them
       responses:
         "204": {description: Ended}
         default: {$ref: "#/components/responses/Problem"}
@@ -377,6 +449,7 @@ components:
     bearer: {type: http, scheme: bearer}
     header: {type: apiKey, in: header, name: X-Api-Key}
   parameters:
+    keyUser: {name: user, in: query, schema: {type: string}, description: The user whom the key acts as}
     code: {name: code, in: path, required: true, schema: {type: string}, description: "A code, an alias or a short URL, as one percent-encoded segment"}
     domain: {name: domain, in: query, schema: {type: string}, description: "The default domain if left out"}
     ifMatch: {name: If-Match, in: header, schema: {type: string}, description: "The ETag of an earlier answer. If the link has changed since, the answer is 412."}
@@ -430,6 +503,7 @@ components:
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         created_by: {type: string}
+        owner: {type: string, description: "The user who owns it, if one does"}
         starts_at: {type: string, format: date-time, nullable: true}
         expires_at: {type: string, format: date-time, nullable: true}
         max_clicks: {type: integer, nullable: true}
@@ -474,6 +548,7 @@ components:
         card_title: {type: string, nullable: true, description: "Unlike card, leaves the card's other parts as they are"}
         card_description: {type: string, nullable: true}
         card_image: {type: string, nullable: true}
+        owner: {type: string, nullable: true, description: "A user's name, or admins. It needs the role edit or admin."}
         fallback_url: {type: string, nullable: true, description: "Where visitors go before the start, after the expiry, or once the link is used up"}
         reuse: {type: boolean, nullable: true, description: "false makes a new link even if the URL has one"}
     Rule:
@@ -562,6 +637,7 @@ components:
         q: {type: string}
         tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
         state: {type: string}
+        owner: {type: string}
     BulkReport:
       type: object
       additionalProperties: false
@@ -620,7 +696,7 @@ components:
       properties:
         at: {type: string, format: date-time}
         by: {type: string}
-        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, revoke_key]}
+        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, rotate_key, revoke_key, add_user, edit_user, remove_user, invite]}
         code: {type: string}
         short_url: {type: string}
         key: {type: string}
@@ -715,18 +791,54 @@ components:
         id: {type: integer, description: Never used for another key}
         yourls: {type: boolean, description: Whether it can make YOURLS's timed signatures}
         name: {type: string}
-        role: {type: string, enum: [admin, create, read]}
+        user: {type: string, description: "Whom it acts as, if anybody"}
+        role: {type: string, enum: [admin, edit, member, create, read, backup, none], description: As its user's role limits it now}
         created_at: {type: string, format: date-time}
         last_used_at: {type: string, format: date-time, nullable: true}
-        key: {type: string, description: Only when it is made}
+        key: {type: string, description: Only when it is made or rotated}
     NewKey:
       type: object
       additionalProperties: false
       required: [name]
       properties:
         name: {type: string}
-        role: {type: string, enum: [admin, create, read]}
+        user: {type: string}
+        role: {allOf: [{$ref: "#/components/schemas/Role"}], description: "If left out, create, or for a user's key whatever role the user has"}
         yourls: {type: boolean, description: "Keep the secret in the data, to check YOURLS's timed signatures. The role must be create."}
+    Role: {type: string, enum: [admin, edit, member, create, read, backup]}
+    User:
+      type: object
+      additionalProperties: false
+      required: [id, name, role, email, single_sign_on, created_at]
+      properties:
+        id: {type: integer, description: Never used for another user}
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        email: {type: string}
+        single_sign_on: {type: boolean, description: Whether an identity provider has signed them in}
+        created_at: {type: string, format: date-time}
+    UserFields:
+      type: object
+      additionalProperties: false
+      description: A new user needs a name, and is a member unless a role is given.
+      properties:
+        name: {type: string}
+        role: {$ref: "#/components/schemas/Role"}
+        email: {type: string}
+    UserPage:
+      type: object
+      additionalProperties: false
+      required: [users, next]
+      properties:
+        users: {type: array, items: {$ref: "#/components/schemas/User"}}
+        next: {type: string}
+    Removal:
+      type: object
+      additionalProperties: false
+      required: [links, to]
+      properties:
+        links: {type: integer, description: How many passed on}
+        to: {type: string}
     Login:
       type: object
       additionalProperties: false

@@ -75,7 +75,16 @@ DELETE /api/v1/tags/u
 DELETE /api/v1/links/x?purge=true
 POST /api/v1/keys {"name":"k","role":"read"}
 GET /api/v1/keys
+POST /api/v1/keys/k/rotate
 DELETE /api/v1/keys/k
+POST /api/v1/users {"name":"ana","role":"edit"}
+PATCH /api/v1/users/ana {"email":"ana@example.com"}
+GET /api/v1/users?q=a
+GET /api/v1/users/ana
+POST /api/v1/keys {"name":"k","user":"ana"}
+POST /api/v1/users/ana/login
+DELETE /api/v1/users/ana/login
+DELETE /api/v1/users/ana
 POST /api/v1/login
 DELETE /api/v1/login
 GET /api/v1/audit?limit=5
