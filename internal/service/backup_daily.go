@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -12,6 +13,15 @@ import (
 
 // keptBackups is how many daily backups stay.
 const keptBackups = 14
+
+// backUpAndReport is backUpDaily, and tells the webhooks if that fails.
+func (s *Service) backUpAndReport(ctx context.Context, dir string) error {
+	err := s.backUpDaily(dir, time.Now())
+	if err != nil {
+		s.hooks.BackupFailed(ctx, err)
+	}
+	return err
+}
 
 // backUpDaily saves a verified backup in dir unless the day has one, and removes the oldest.
 func (s *Service) backUpDaily(dir string, now time.Time) error {

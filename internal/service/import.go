@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"shorten/internal/api"
+	"shorten/internal/hook"
 	"shorten/internal/transfer"
 	"shorten/store"
 )
@@ -72,7 +73,10 @@ func (s *Service) Import(ctx context.Context, who Caller, file io.Reader, o Impo
 		defer dryRun.Close()
 		job.target = dryRun
 	}
-	if err := job.run(ctx, source); err != nil {
+	ctx, announce := s.hooks.StartImport(ctx, who.Actor)
+	err = job.run(ctx, source)
+	announce(hook.Import{Created: job.report.Created, Done: err == nil})
+	if err != nil {
 		if job.report.Created+job.report.Unchanged+job.report.Failed == 0 {
 			return api.ImportReport{}, err
 		}

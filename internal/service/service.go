@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"shorten/internal/check"
+	"shorten/internal/hook"
 	"shorten/internal/target"
 	"shorten/store"
 )
@@ -38,6 +39,7 @@ type Service struct {
 	limits    *limits
 	metrics   *metrics
 	checks    *checks
+	hooks     *hook.Manager
 	splitKey  [sha256.Size]byte
 }
 
@@ -48,6 +50,7 @@ func New(st *store.Store, config Config) (_ *Service, err error) {
 	}
 	s := &Service{config: config, store: st, log: config.Log, limits: newLimits(), metrics: newMetrics(config.Version), checks: newChecks()}
 	s.splitKey = st.DerivedKey("split")
+	s.hooks = s.newHookManager()
 	if s.schemes, err = target.AllowSchemes(config.AllowSchemes); err != nil {
 		return nil, err
 	}

@@ -24,9 +24,10 @@ type formRoute struct {
 
 // An outcome is what a form has done, as far as its answer needs to know.
 type outcome struct {
-	Location string   `json:",omitempty"`
-	Session  string   `json:",omitempty"` // the session that it started
-	Key      *api.Key `json:",omitempty"` // the key that it made
+	Location string    `json:",omitempty"`
+	Session  string    `json:",omitempty"` // the session that it started
+	Key      *api.Key  `json:",omitempty"` // the key that it made
+	Hook     *api.Hook `json:",omitempty"` // the webhook that it made
 	// MadeLink makes a repetition say that it is one, since a new link may have been wanted.
 	MadeLink bool `json:",omitempty"`
 }
@@ -63,6 +64,8 @@ func (f formRoute) answer(c *call) error {
 	case result.Key != nil:
 		// No redirect follows, so that the secret is in no address.
 		return c.renderSettings(nil, *result.Key, nil)
+	case result.Hook != nil:
+		return c.renderHooks(nil, *result.Hook, nil)
 	}
 	return c.sendOn(http.StatusSeeOther, result.Location)
 }
