@@ -71,12 +71,12 @@ func (s *Store) SharedLink(ctx context.Context, token string) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	links, err := s.List(ctx, Query{State: AnyState, Sort: Newest, Within: &IDSet{IDs: []uint64{id}}, Limit: 1})
+	links, err := s.LinksByID(ctx, []uint64{id})
 	if err != nil {
 		return Link{}, err
 	}
-	if len(links) == 0 || links[0].Deleted {
+	if links[id] == nil || links[id].Deleted {
 		return Link{}, ErrNotFound
 	}
-	return links[0], nil
+	return *links[id], nil
 }
