@@ -1,6 +1,6 @@
-// Package metrics keeps counters and gauges, and writes them in Prometheus's text format.
+// Package promtext keeps counters and gauges, and writes them in Prometheus's text format.
 // Prometheus's own client would add a tenth to the size of the executable.
-package metrics
+package promtext
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package metrics_test
+package promtext_test
 
 import (
 	"bytes"
@@ -8,18 +8,18 @@ import (
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
-	"shorten/internal/metrics"
+	"shorten/internal/promtext"
 )
 
 func TestPrometheusReadsWhatIsWritten(t *testing.T) {
-	var visits metrics.Counter
+	var visits promtext.Counter
 	visits.Inc()
 	visits.Inc()
 	const version = `1.0 "é" \`
 	var text bytes.Buffer
-	metrics.Write(&text, []metrics.Family{
+	promtext.Write(&text, []promtext.Family{
 		visits.Family("visits_total", "Visits."),
-		metrics.Gauge("build_info", "The version.", metrics.Sample{Label: "version", LabelValue: version, Value: 1}),
+		promtext.Gauge("build_info", "The version.", promtext.Sample{Label: "version", LabelValue: version, Value: 1}),
 	})
 	parser := expfmt.NewTextParser(model.LegacyValidation)
 	families, err := parser.TextToMetricFamilies(&text)
