@@ -60,7 +60,7 @@ func (s *Service) checkNow(ctx context.Context, who Caller, q store.Query, reque
 	if s.checks.runs.Add(1) > maxCheckRuns {
 		return api.CheckReport{}, tooMany("checks are running", time.Minute)
 	}
-	report := api.CheckReport{States: map[store.CheckState]int{}}
+	report := api.CheckReport{States: map[store.CheckState]int{}, Links: []api.CheckedLink{}}
 	var named []api.CheckedLink
 	begun := false
 	sweep := s.newSweep(request.FetchAllow)

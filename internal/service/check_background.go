@@ -37,7 +37,7 @@ type watch struct {
 // watchJobs returns the jobs that check every link at an interval. New links are found
 // by looking for them, so that a create does no work for this, on whichever node.
 func (s *Service) watchJobs(every time.Duration) []worker.Job {
-	w := &watch{Service: s, every: every, limiter: rate.NewLimiter(backgroundRate, backgroundRate)}
+	w := &watch{Service: s, every: every, limiter: rate.NewLimiter(backgroundRate, 1)}
 	return []worker.Job{
 		{Name: "check new links", OneNode: true, AtStart: true, Every: time.Second, Run: w.checkNew},
 		{Name: "check all links", OneNode: true, AtStart: true, Every: min(max(every/4, time.Second/4), time.Minute), Run: w.resting(w.pass)},

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"shorten/internal/api"
+	"shorten/internal/check/checktest"
 	"shorten/internal/service"
 	"shorten/internal/testbed"
 	"shorten/server"
@@ -56,6 +57,7 @@ func Start(t testing.TB, o Options) *Server {
 		Config: service.Config{Version: "test", Log: log, NewEngine: bolt.NewScratch},
 		Local:  o.BaseURLs == nil, TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
 	}
+	config.CheckNetwork = checktest.New(t).Network() // No name resolves, so a check asks nobody.
 	if o.BaseURLs == nil {
 		o.BaseURLs = []string{s.URL}
 	}
