@@ -77,6 +77,7 @@ func New(srv *server.Server) *Pages {
 	} {
 		p.mux.Handle(pattern, p.handler(answer))
 	}
+	p.routeSignIn()
 	p.mux.HandleFunc("GET /-/static/{name}", func(w http.ResponseWriter, r *http.Request) { p.sendAsset(w, r, r.PathValue("name")) })
 	p.mux.HandleFunc("GET /-/opensearch.xml", p.describeSearch)
 	p.mux.HandleFunc("GET /-/go", p.goToTyped)
