@@ -35,20 +35,20 @@ func (h *Handler) choose(r *http.Request, link *store.Link, visitor store.Visito
 // complete adds to a stored destination what the visitor put after the link's
 // code. rest is that part of the decoded path, as Resolve returns it.
 func complete(r *http.Request, link *store.Link, destination, rest string) (string, error) {
-	var below string
+	var subpath string // This is rest without its first slash, escaped as the visitor sent it.
 	if len(rest) > 1 {
-		below = target.EscapedTail(sentPath(r), len(rest)-1)
+		subpath = target.EscapedTail(sentPath(r), len(rest)-1)
 	}
 	switch {
 	case rest == "+": // A preview shows a template as it is stored.
 	case link.Template:
-		filled, err := target.Fill(destination, below)
+		filled, err := target.Fill(destination, subpath)
 		if err != nil {
 			return "", api.Problemf(http.StatusBadRequest, "%v", err)
 		}
 		destination = filled
 	case rest != "":
-		forwarded, ok := target.AppendPath(destination, below)
+		forwarded, ok := target.AppendPath(destination, subpath)
 		if !ok {
 			return "", api.Problemf(http.StatusBadRequest, "a forwarded path may not lead upwards")
 		}
@@ -60,8 +60,8 @@ func complete(r *http.Request, link *store.Link, destination, rest string) (stri
 	return destination, nil
 }
 
-// fallBack sends a visitor to the link's fallback, in place of the refusal that it
-// returns if there is none. The visit is no click, and so uses up no limit.
+// fallBack sends a visitor to the link's fallback URL, or returns refusal if the link
+// has none that may be used. The visit is not a click, and so uses up no limit.
 func (h *Handler) fallBack(w http.ResponseWriter, r *http.Request, link *store.Link, rest string, refusal error) error {
 	if link.FallbackURL == "" || link.Deleted || h.Blocks(link.FallbackURL) {
 		return refusal

@@ -31,6 +31,9 @@ func (h *Handler) visit(w http.ResponseWriter, r *http.Request, path string) {
 	h.fail(w, r, err)
 }
 
+// follow finds the link that path names, and answers the visitor unless it returns an
+// error. What path has after the link's code is called rest: nothing, a "+" that asks
+// for a preview, or a further path that fills a template or is forwarded.
 func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) error {
 	now := time.Now()
 	link, rest, err := h.Resolve(r.Context(), service.Visit{Domains: h.searchOrder(r), Path: path, Time: now}, func() service.Client { return h.client(r) })
@@ -39,12 +42,13 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	}
 	preview := rest == "+"
 	state := link.State(now)
-	// The gate knows whether a form is the one that has just used the link up.
+	// A form that is sent twice may itself have taken the last click. passGate lets
+	// that form through again, and refuses any other.
 	mayRepeat := state == store.UsedUp && r.Method == http.MethodPost && !preview
 	if state != store.Active && !mayRepeat {
 		return h.fallBack(w, r, &link, rest, inactive(state))
 	}
-	var c service.Client
+	var c service.Client // Its address is needed only to look up the country.
 	if h.config.KnowsCountries {
 		c = h.client(r)
 	}
@@ -73,13 +77,14 @@ func (h *Handler) follow(w http.ResponseWriter, r *http.Request, path string) er
 	return h.sendOn(w, r, &link, destination, clicked)
 }
 
-// sendOn answers a visitor whose destination is known: with the link's card, with
-// its gate, or with the redirect.
+// sendOn answers a visitor whose destination is known. An app that shows a preview of
+// the link gets its card, if it has one. A link with a password or a limit of clicks
+// may first show its Gate. Everyone else gets the redirect.
 func (h *Handler) sendOn(w http.ResponseWriter, r *http.Request, link *store.Link, destination string, clicked click) error {
 	status := cmp.Or(link.RedirectStatus, h.status)
-	counts := r.Method == http.MethodPost || !visit.Speculative(r)
+	isClick := r.Method == http.MethodPost || !visit.Speculative(r)
 	if getsCard(r, link, clicked.visitor) {
-		if counts {
+		if isClick {
 			h.countClick(r, link, clicked)
 		}
 		h.sendCard(w, r, link, destination)
@@ -87,25 +92,27 @@ func (h *Handler) sendOn(w http.ResponseWriter, r *http.Request, link *store.Lin
 	}
 	if link.HidesDestination() {
 		bot := clicked.visitor.Bot
-		passage, err := h.passGate(w, r, *link, destination, counts && !bot)
+		passage, err := h.passGate(w, r, *link, destination, isClick && !bot)
 		if isGone(err) {
 			return h.fallBack(w, r, link, "", err)
 		}
 		if passage == stopped {
-			if err == nil && counts && bot && r.Method == http.MethodGet {
+			// A bot goes no further than the gate's page, so its visit is counted here.
+			if err == nil && isClick && bot && r.Method == http.MethodGet {
 				h.countClick(r, link, clicked)
 			}
 			return err
 		}
-		counts = counts && passage != passedAgain
+		isClick = isClick && passage != passedAgain
 		clicked.visitor.Bot = bot && link.MaxClicks == 0 // Whoever has used up a click is counted as a person.
 		if r.Method == http.MethodPost {
 			status = http.StatusSeeOther // The password is not sent on.
 		}
 	} else if r.Method != http.MethodGet && r.Method != http.MethodHead && status < http.StatusTemporaryRedirect {
+		// Only 307 and 308 make a client repeat its method at the destination.
 		return onlyMethods(w, "GET, HEAD")
 	}
-	if counts {
+	if isClick {
 		h.countClick(r, link, clicked)
 	} else if visit.Prefetch(r) {
 		declinePrefetch(w)
@@ -123,13 +130,14 @@ func (h *Handler) sendOn(w http.ResponseWriter, r *http.Request, link *store.Lin
 	return nil
 }
 
-// declinePrefetch makes a browser ask again when the link is followed. It would
-// reuse a redirect, whatever Cache-Control says, and the click would go uncounted.
+// declinePrefetch makes a browser ask again when the link is followed. Given a redirect,
+// the browser would reuse it whatever Cache-Control says, and the click would go uncounted.
 func declinePrefetch(w http.ResponseWriter) {
 	w.Header().Set("Cache-Control", "no-store")
 	sendText(w, http.StatusServiceUnavailable, "short links are not prefetched")
 }
 
+// searchOrder returns the domains in which to look for the request's code, in order.
 func (h *Handler) searchOrder(r *http.Request) []store.DomainID {
 	if len(h.config.Domains) == 1 {
 		return h.defaultOrder
@@ -138,6 +146,7 @@ func (h *Handler) searchOrder(r *http.Request) []store.DomainID {
 	return h.searchOrders[domain.ID]
 }
 
+// inactive returns the error for a visit to a link that is not active.
 func inactive(state store.State) error {
 	switch state {
 	case store.Scheduled:
@@ -150,6 +159,7 @@ func inactive(state store.State) error {
 	return api.Problemf(http.StatusGone, "this link has been deleted")
 }
 
+// temporary turns a permanent redirect status into its temporary counterpart.
 func temporary(status int) int {
 	switch status {
 	case http.StatusMovedPermanently:
@@ -176,6 +186,7 @@ func onlyMethods(w http.ResponseWriter, allowed string) error {
 	return api.Problemf(http.StatusMethodNotAllowed, "this link takes %s", allowed)
 }
 
-// sentPath is the path as it arrived. EscapedPath would decode all of it, and
-// encode it afresh, for one character that browsers send raw.
+// sentPath returns the path as the client encoded it. EscapedPath alone will not do: if
+// the client has left even one character such as "|" unescaped, it encodes the
+// whole path afresh, and so turns %2F into a slash.
 func sentPath(r *http.Request) string { return cmp.Or(r.URL.RawPath, r.URL.EscapedPath()) }
