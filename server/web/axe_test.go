@@ -27,7 +27,8 @@ const faults = `axe.run().then(({ violations }) => [
 func TestAccessibility(t *testing.T) {
 	axe, err := os.ReadFile(filepath.Join(testbed.InstallNPM(t, "testdata"), "node_modules", "axe-core", "axe.min.js"))
 	must(t, err)
-	s, b := start(t, hosted("http://127.0.0.1:{port}")), openTab(t)
+	options, destinations := withDestinations(t, hosted("http://127.0.0.1:{port}"))
+	s, b := start(t, options), openTab(t)
 	check := func(name string) {
 		t.Helper()
 		b.eval("document.querySelectorAll('.fold').forEach((fold) => (fold.open = true))")
@@ -103,6 +104,11 @@ func TestAccessibility(t *testing.T) {
 	check("import")
 	b.do(keys("#again button", kb.Enter))
 	b.await(element("#report h2") + ".textContent == 'Imported'")
+	s.addChecked(destinations)
+	s.API(http.MethodPost, "/checks", `{"tag": "checked"}`)
+	visit("checks", "/-/checks?moves")
+	visit("checked-list", "/-/links?tag=checked")
+	visit("checked-link", "/-/link?code=gone")
 	visit("overview", "/-/overview")
 	visit("problem", "/-/link?code=none")
 
