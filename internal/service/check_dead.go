@@ -13,12 +13,6 @@ func (s *Service) deadAfter() time.Duration {
 	return cmp.Or(s.config.DeadAfter, store.DefaultDeadAfter)
 }
 
-// watchDeaths returns what runs in the transaction in which a check makes a link dead,
-// or finds that it is dead no more.
-func (s *Service) watchDeaths(context.Context) store.DeathWatcher {
-	return func(*store.Tx, *store.Link) error { return nil }
-}
-
 // MayBypassDead reports whether visitors of a link would go elsewhere if it were dead.
 // Only then need a redirect call InsteadOfDead.
 func (s *Service) MayBypassDead(link *store.Link) bool {

@@ -138,7 +138,7 @@ func (w *sweep) witnesses(ctx context.Context) (targets []check.Target, err erro
 func (w *sweep) save(ctx context.Context, findings []store.Finding) (err error) {
 	var links []store.Link
 	if len(findings) > 0 {
-		if links, err = w.service.store.SaveChecks(ctx, findings, w.service.deadAfter(), w.service.watchDeaths(ctx)); err != nil {
+		if links, err = w.service.store.SaveChecks(ctx, findings, w.service.deadAfter(), w.service.hooks.DeathWatcher(ctx)); err != nil {
 			return err
 		}
 	}

@@ -20,8 +20,8 @@ func (s *Service) Jobs(o JobOptions) []worker.Job {
 		jobs = append(jobs, s.watchJobs(o.CheckEvery)...)
 	}
 	if o.BackupDir != "" {
-		backUp := func(context.Context) error { return s.backUpDaily(o.BackupDir, time.Now()) }
+		backUp := func(ctx context.Context) error { return s.backUpAndReport(ctx, o.BackupDir) }
 		jobs = append(jobs, worker.Job{Name: "daily backup", AtStart: true, Every: time.Hour, Run: backUp})
 	}
-	return jobs
+	return append(jobs, s.hooks.Jobs()...)
 }

@@ -68,6 +68,8 @@ func New(srv *server.Server) *Pages {
 		"GET /-/overview":  members((*call).overview),
 		"GET /-/settings":  members((*call).settings),
 		"POST /-/settings": formRoute{do: (*call).changeKeys, show: (*call).showSettings}.answer,
+		"GET /-/hooks":     members((*call).hooks),
+		"POST /-/hooks":    formRoute{do: (*call).changeHooks, show: (*call).showHooks}.answer,
 		"GET /-/export":    members(func(c *call) error { return srv.SendExport(c.w, c.r, c.who) }),
 		"GET /-/backup":    members(func(c *call) error { return srv.SendBackup(c.w, c.r, c.who) }),
 		"GET /-/import":    members((*call).importForm),
