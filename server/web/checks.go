@@ -74,11 +74,11 @@ func (c *call) changeChecks(values url.Values) (outcome, error) {
 
 // checkAll starts a check, and waits a moment so that a short one shows its results at once.
 func (c *call) checkAll() (outcome, error) {
-	const patience, glance = 5 * time.Second, 50 * time.Millisecond
+	const maxWait, pollInterval = 5 * time.Second, 50 * time.Millisecond
 	if err := c.srv.StartCheck(c.who); err != nil {
 		return outcome{}, err
 	}
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(glance) {
+	for deadline := time.Now().Add(maxWait); time.Now().Before(deadline); time.Sleep(pollInterval) {
 		if run := c.srv.StartedCheck(c.who); run == nil || run.Done {
 			break
 		}
