@@ -32,7 +32,7 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 			valid = append(valid, l)
 		}
 	}
-	clashes, err := s.Engine.Insert(ctx, valid)
+	clashes, err := s.Engine.Insert(s.watched(ctx), valid)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s *Store) resolveClash(ctx context.Context, who Actor, l *Link, clash *Cla
 		if err := s.reclaim(ctx, who, l); err != nil {
 			return Outcome{Err: err}
 		}
-		clashes, err := s.Engine.Insert(ctx, []*Link{l})
+		clashes, err := s.Engine.Insert(s.watched(ctx), []*Link{l})
 		if err != nil {
 			return Outcome{Err: err}
 		}
