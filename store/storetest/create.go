@@ -185,7 +185,7 @@ func testConcurrentSlugs(s *site) {
 	s.equal("codes answered", codes, stored)
 }
 
-func testRehearsal(s *site) {
+func testDryRun(s *site) {
 	s.add(store.Link{Code: "taken", URL: page})
 	s.add(store.Link{URL: page, Reusable: true})
 	run := func(create func(context.Context, store.Actor, []*store.Link, bool) ([]store.Outcome, error)) (said []string) {

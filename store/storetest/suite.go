@@ -20,7 +20,7 @@ type Harness func(t *testing.T, codes store.Codes) (open func() store.Engine)
 // Run runs the suite.
 func Run(t *testing.T, harness Harness) {
 	for name, test := range map[string]func(*site){
-		"Create": testCreate, "Batch": testBatch, "Rehearsal": testRehearsal, "Reuse": testReuse, "ConcurrentReuse": testConcurrentReuse,
+		"Create": testCreate, "Batch": testBatch, "DryRun": testDryRun, "Reuse": testReuse, "ConcurrentReuse": testConcurrentReuse,
 		"DefaultExpiry": testDefaultExpiry, "SlugsAndGeneratedCodes": testSlugsAndGeneratedCodes,
 		"ConcurrentSlugs": testConcurrentSlugs, "Aliases": testAliases, "Reclaim": testReclaim,
 		"DeleteAndUndo": testDeleteAndUndo, "Purge": testPurge, "Audit": testAudit, "Spend": testSpend,
