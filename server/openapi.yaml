@@ -372,6 +372,38 @@ paths:
       responses:
         "204": {description: Ended}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/hooks:
+    get:
+      operationId: listHooks
+      summary: List the webhooks, with their last deliveries (admin)
+      responses:
+        "200": {description: Oldest first, content: {application/json: {schema: {$ref: "#/components/schemas/Hooks"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: addHook
+      summary: Make a webhook (admin)
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewHook"}}}}
+      responses:
+        "201": {description: With its secret, content: {application/json: {schema: {$ref: "#/components/schemas/Hook"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/hooks/{id}:
+    delete:
+      operationId: removeHook
+      summary: Remove a webhook, with the events that wait for it (admin)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "204": {description: Removed}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/hooks/{id}/test:
+    post:
+      operationId: testHook
+      summary: Send a webhook a test event now (admin)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer}}
+      responses:
+        "200": {description: "The attempt, which has an error if it failed", content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/login:
     post:
       operationId: login
@@ -696,7 +728,7 @@ components:
       properties:
         at: {type: string, format: date-time}
         by: {type: string}
-        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, rotate_key, revoke_key, add_user, edit_user, remove_user, invite]}
+        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, rotate_key, revoke_key, add_user, edit_user, remove_user, invite, add_hook, remove_hook]}
         code: {type: string}
         short_url: {type: string}
         key: {type: string}
@@ -796,6 +828,51 @@ components:
         created_at: {type: string, format: date-time}
         last_used_at: {type: string, format: date-time, nullable: true}
         key: {type: string, description: Only when it is made or rotated}
+    HookEvents:
+      type: array
+      description: Empty for all
+      items:
+        type: string
+        enum: [link.created, link.changed, link.deleted, link.expired, link.used_up, link.dead, link.alive, link.clicks, bulk.changed, bulk.imported, backup.failed]
+    NewHook:
+      type: object
+      additionalProperties: false
+      required: [url]
+      properties:
+        url: {type: string, maxLength: 2048}
+        events: {$ref: "#/components/schemas/HookEvents"}
+        format: {type: string, enum: [json, slack, discord, ntfy], description: By default what the URL suggests}
+    Hook:
+      type: object
+      additionalProperties: false
+      required: [id, origin, events, format, created_at, failing_since, dropped, deliveries]
+      properties:
+        id: {type: integer}
+        origin: {type: string, description: The scheme and the host. The rest of the address is never shown}
+        events: {$ref: "#/components/schemas/HookEvents"}
+        format: {type: string, enum: [json, slack, discord, ntfy]}
+        created_at: {type: string, format: date-time}
+        failing_since: {type: string, format: date-time, nullable: true}
+        dropped: {type: integer, description: Events that were given up}
+        deliveries: {type: array, description: "The last 20, newest first", items: {$ref: "#/components/schemas/Delivery"}}
+        secret: {type: string, description: Only when it is made}
+    Hooks:
+      type: object
+      additionalProperties: false
+      required: [hooks]
+      properties:
+        hooks: {type: array, items: {$ref: "#/components/schemas/Hook"}}
+    Delivery:
+      type: object
+      additionalProperties: false
+      required: [event_id, type, at, attempt]
+      properties:
+        event_id: {type: string}
+        type: {type: string}
+        at: {type: string, format: date-time}
+        attempt: {type: integer}
+        status: {type: integer, description: "Of the answer, if there was one"}
+        error: {type: string}
     NewKey:
       type: object
       additionalProperties: false

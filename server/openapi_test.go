@@ -12,6 +12,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers/legacy"
 
+	"shorten/internal/hook/hooktest"
 	"shorten/internal/testbed"
 	"shorten/server/servertest"
 )
@@ -85,6 +86,10 @@ POST /api/v1/keys {"name":"k","user":"ana"}
 POST /api/v1/users/ana/login
 DELETE /api/v1/users/ana/login
 DELETE /api/v1/users/ana
+POST /api/v1/hooks {"url":"` + hooktest.NewReceiver(t).URL + `","events":["link.dead"],"format":"json"}
+POST /api/v1/hooks/1/test
+GET /api/v1/hooks
+DELETE /api/v1/hooks/1
 POST /api/v1/login
 DELETE /api/v1/login
 GET /api/v1/audit?limit=5

@@ -71,7 +71,7 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Server:", []*cobra.Command{a.serveCommand(), a.userCommand(), a.keyCommand(), a.loginCommand()}},
+		{"Server:", []*cobra.Command{a.serveCommand(), a.userCommand(), a.keyCommand(), a.loginCommand(), a.hookCommand()}},
 		{"Links:", []*cobra.Command{a.addCommand(), a.lsCommand(), a.showCommand(), a.editCommand(),
 			a.replaceCommand(), a.rmCommand(), a.undoCommand(), a.tagCommand(), a.statsCommand(), a.qrCommand()}},
 		{"Data:", []*cobra.Command{a.importCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand(), a.verifyCommand()}},
