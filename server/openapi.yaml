@@ -72,6 +72,7 @@ paths:
       parameters:
         - {name: q, in: query, schema: {type: string}, description: "Words in any order and case, in a code, URL, title or tag; a short URL finds its link first"}
         - {name: tag, in: query, schema: {type: array, items: {type: string}}, description: "A link must have all"}
+        - {name: check, in: query, description: The result of the last check, schema: {$ref: "#/components/schemas/CheckState"}}
         - {name: state, in: query, schema: {type: string, enum: [active, scheduled, expired, used_up, deleted, all]}, description: "All but deleted if left out"}
         - {name: owner, in: query, schema: {type: string}, description: "A user's name, admins, anonymous, or key:NAME"}
         - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus reverses"}
@@ -223,6 +224,44 @@ paths:
         - {$ref: "#/components/parameters/statsFormat"}
       responses:
         "200": {description: The clicks, content: {application/json: {schema: {$ref: "#/components/schemas/Stats"}}, text/csv: {}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/checks:
+    post:
+      operationId: checkLinks
+      summary: Request destinations now, and store the results
+      description: With no body, it checks every link that the key may change. The URL of a locked or limited link is never requested.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                q: {type: string, description: A short URL selects its link alone}
+                tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
+                check: {$ref: "#/components/schemas/CheckState"}
+                fetch_allow: {type: array, items: {type: string}, description: "Private ranges, such as 10.0.0.0/8. Only a command on the server's machine may send them."}
+      responses:
+        "200":
+          description: What was found. If Accept is application/x-ndjson, a report comes every few seconds, and the last is done.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CheckReport"}}, application/x-ndjson: {}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/checks/moves:
+    post:
+      operationId: followMoves
+      summary: Point the links whose last result is moved at their new addresses, as one bulk change
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                q: {type: string}
+                tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
+                dry_run: {type: boolean}
+      responses:
+        "200": {$ref: "#/components/responses/BulkReport"}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/bulk:
     post:
@@ -551,6 +590,7 @@ components:
         template: {type: boolean}
         card: {$ref: "#/components/schemas/Card"}
         fallback_url: {type: string}
+        check: {$ref: "#/components/schemas/Check"}
         lost_codes: {type: array, items: {type: string}, description: "After an undo, the codes that could not return because other links use them"}
     Fields:
       type: object
@@ -661,6 +701,39 @@ components:
       properties:
         from: {type: string}
         to: {type: string}
+    CheckState: {type: string, enum: [unchecked, ok, moved, failing, dead, unknown]}
+    Check:
+      type: object
+      additionalProperties: false
+      description: What the checks of the link's url have found. It is no part of the link's version, history or export.
+      required: [state]
+      properties:
+        state: {$ref: "#/components/schemas/CheckState"}
+        status: {type: integer, description: "Of the last answer, if there was one"}
+        reason: {type: string, description: "Why it is failing, dead or unknown"}
+        moved_to: {type: string}
+        title: {type: string, description: Of the page}
+        checked_at: {type: string, format: date-time}
+        failing_since: {type: string, format: date-time}
+    CheckReport:
+      type: object
+      additionalProperties: false
+      required: [checked, states, skipped, postponed, links, network_down, done]
+      properties:
+        checked: {type: integer}
+        states: {type: object, additionalProperties: {type: integer}, description: The checked links by their results}
+        skipped: {type: integer, description: Links whose URL may not be requested}
+        postponed: {type: integer, description: Links whose host has asked for a pause}
+        links:
+          type: array
+          description: The first 1,000 that are not ok, worst first
+          items:
+            type: object
+            additionalProperties: false
+            properties: {code: {type: string}, short_url: {type: string}, url: {type: string}, check: {$ref: "#/components/schemas/Check"}}
+        network_down: {type: boolean, description: "Nearly everything failed at once, so the run has ended and marked no link for it"}
+        done: {type: boolean}
+        problem: {$ref: "#/components/schemas/Problem"}
     BulkFilter:
       type: object
       additionalProperties: false
@@ -669,6 +742,7 @@ components:
         q: {type: string}
         tag: {oneOf: [{type: string}, {type: array, items: {type: string}}]}
         state: {type: string}
+        check: {$ref: "#/components/schemas/CheckState"}
         owner: {type: string}
     BulkReport:
       type: object

@@ -70,6 +70,9 @@ POST /api/v1/bulk {"patch":{"title":"T"},"codes":["put","unknown"],"dry_run":tru
 POST /api/v1/bulk {"replace":{"from":"example.com","to":"example.org"},"filter":{"tag":"t"}}
 GET /api/v1/bulk/BULK
 POST /api/v1/bulk/BULK/undo
+POST /api/v1/checks {"tag":"none","check":"failing"}
+POST /api/v1/checks/moves {"dry_run":true}
+GET /api/v1/links?check=unchecked
 GET /api/v1/tags
 PATCH /api/v1/tags/t {"name":"u"}
 DELETE /api/v1/tags/u

@@ -34,6 +34,8 @@ func (h *Handler) apiRoutes() map[string]methods {
 		"/bulk":                 {post: h.postBulk},
 		"/bulk/{id}":            {get: h.getBulk},
 		"/bulk/{id}/undo":       {post: h.postBulkUndo},
+		"/checks":               {post: h.postChecks},
+		"/checks/moves":         {post: h.postMoves},
 		"/stats":                {get: h.getStats},
 		"/tags":                 {get: h.getTags},
 		"/tags/{name}":          {patch: h.patchTag, remove: h.deleteTag},

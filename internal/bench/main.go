@@ -41,6 +41,7 @@ func (b *bench) parts() []part {
 		{"start", true, b.starts}, {"import", true, b.imports}, {"export", false, b.exports},
 		{"clicks", false, b.clicks}, {"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
+		{"check", false, b.checkPace}, {"check-background", false, b.checkInBackground},
 		{"versus-redirect", false, b.versusRedirects}, {"versus-create", false, b.versusCreates},
 		{"versus-list", false, b.versusLists}, {"versus-postgres", false, b.versusPostgres},
 	}

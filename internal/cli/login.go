@@ -12,8 +12,8 @@ import (
 func (a *app) loginCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
-		Use:     "login [NAME]",
-		Short:   "Print a link that signs one browser in",
+		Use:   "login [NAME]",
+		Short: "Print a link that signs one browser in",
 		Long: "Print a link that signs one browser in. With no name it has your rights, and lasts 15 minutes.\n" +
 			"With a user's name it is an invitation for that user, and lasts 3 days.",
 		Example: "  shorten login\n  shorten login ana\n  shorten login --revoke",

@@ -56,6 +56,9 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		return err
 	}
 	config := f.config
+	if f.set.Changed("dead-after") {
+		config.DeadAfter = max(config.DeadAfter, time.Nanosecond) // 0 stands for the default.
+	}
 	config.Log, config.Version, config.Local = f.logger(), version(), isLocal(address, bases)
 	st, err := a.openToServe(ctx, opening{create: true, codes: f.newCodes(), serve: true, log: config.Log})
 	if err != nil {
@@ -79,7 +82,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 		}
 	}
 	st.worker.Start(ctx, ports.table.Jobs()...)
-	st.worker.Start(ctx, srv.Jobs(service.JobOptions{BackupDir: f.backupDir})...)
+	st.worker.Start(ctx, srv.Jobs(service.JobOptions{BackupDir: f.backupDir, CheckEvery: f.checkEvery})...)
 	return f.run(ctx, srv, ports, func() { a.greet(ctx, srv, ports.main.Addr(), firstStart) })
 }
 

@@ -30,6 +30,7 @@ type serveFlags struct {
 	certificate                     ownCertificate
 	codes                           string
 	codeLength                      int
+	checkEvery                      time.Duration
 	backupDir, logFormat            string
 }
 
@@ -55,6 +56,10 @@ func (f *serveFlags) define(set *pflag.FlagSet) {
 	set.StringVar(&c.Files, "files", "", "serve .well-known/, robots.txt and favicon.ico from this `folder`")
 	defineSignOnFlags(set, &c.SignOn)
 	set.StringVar(&f.backupDir, "backup-dir", "", "keep daily backups in this `folder`")
+	set.Var((*span)(&f.checkEvery), "check-every", "check all destinations this often, such as 7d, and new ones at once")
+	set.Var((*span)(&c.DeadAfter), "dead-after", "how long a destination must keep failing to be dead (default 3d)")
+	set.BoolVar(&c.ArchiveDead, "archive-dead", false, "send visitors of a dead link with no fallback to the Wayback Machine")
+	fetchAllowFlag(set, &c.FetchAllow)
 	set.StringVar(&f.httpsListen, "https-listen", ":443", "the `address` of HTTPS, with --domain")
 	set.StringVar(&f.httpListen, "http-listen", ":80", "the `address` of plain HTTP, with --domain")
 	set.StringVar(&f.acmeDirectory, "acme-directory", acme.LetsEncryptURL, "the `URL` of the certificate authority")
