@@ -3,7 +3,7 @@ package store
 import (
 	"encoding/binary"
 	"math"
-	"sort"
+	"slices"
 
 	"shorten/store/internal/record"
 )
@@ -124,21 +124,30 @@ func (r *rollupReader) rowsBefore(i int) int {
 	return int(r.ends.At(i - 1))
 }
 
-// appendMembers appends the numbers of the record's links that are in a set.
+// appendMembers appends the numbers of the record's links that are in a set, which is not nil.
 func (r *rollupReader) appendMembers(members []int, set LinkSet) []int {
-	for i := 0; i < r.linkCount; {
-		wanted, found := set.Next(r.link(i))
-		switch {
-		case !found:
-			return members
-		case wanted == r.link(i):
+	start, _ := slices.BinarySearch(set, r.firstLink)
+	last := r.link(r.linkCount - 1)
+	for _, link := range set[start:] {
+		if link > last {
+			break
+		}
+		if i := r.placeOf(link); r.link(i) == link {
 			members = append(members, i)
-			i++
-		default:
-			i = sort.Search(r.linkCount, func(j int) bool { return r.link(j) >= wanted })
 		}
 	}
 	return members
+}
+
+// placeOf returns the number of the record's last link that is not above link, or 0.
+func (r *rollupReader) placeOf(link uint64) int {
+	place := 0
+	for left := r.linkCount; left > 1; left -= left / 2 {
+		// A mask in place of a branch, which would be mispredicted half of the time.
+		above := int(int64(link-r.link(place+left/2)) >> 63)
+		place += left / 2 &^ above
+	}
+	return place
 }
 
 // appendNames appends the names of a dimension, each with its people, in the
