@@ -17,6 +17,7 @@ type LinkQuery struct {
 	Tags   []string
 	State  string // a store.State, "all", or empty for all but deleted links
 	Check  string // a store.CheckState, or empty for any
+	Owner  string // a user's name, or another that Store.FindOwner takes
 	Sort   string // a store.Sort, with a minus in front to reverse it, or "oldest"
 	Limit  int
 	Cursor string
@@ -24,7 +25,7 @@ type LinkQuery struct {
 
 // Values returns the query's parameters.
 func (q LinkQuery) Values() url.Values {
-	v := values("q", q.Search, "state", q.State, "check", q.Check, "sort", q.Sort, "cursor", q.Cursor)
+	v := values("q", q.Search, "state", q.State, "check", q.Check, "owner", q.Owner, "sort", q.Sort, "cursor", q.Cursor)
 	if q.Limit != 0 {
 		v.Set("limit", strconv.Itoa(q.Limit))
 	}
