@@ -22,6 +22,7 @@ type linkView struct {
 	History                  []change
 	Older                    int64 // changes that History leaves out
 	Checked                  linkCheckView
+	Sharing                  *sharingView
 	Undo                     *undoView
 }
 
@@ -58,6 +59,9 @@ func (c *call) showLink(_ url.Values, problem error) error {
 	view.Checked = c.linkCheck(link)
 	view.Form.Action = c.address("/-/link", c.onward(link))
 	if view.Stats, err = c.stats(c.statsPage("/-/link", c.onward(link), c.ref())); err != nil {
+		return err
+	}
+	if view.Sharing, err = c.sharing(link); err != nil {
 		return err
 	}
 	if view.Undo, err = c.nextUndo(link); err != nil {

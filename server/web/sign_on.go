@@ -19,13 +19,15 @@ const (
 	attemptLife   = 15 * time.Minute
 )
 
-// routeSignIn adds the routes of passkeys, and those of single sign-on if that is set up.
+// routeSignIn adds the routes of passkeys and of shared clicks, and those of single sign-on if that is set up.
 func (p *Pages) routeSignIn() {
 	routes := map[string]func(*call) error{
 		"GET /-/passkeys":         members((*call).passkeys),
 		"POST /-/passkeys":        formRoute{do: (*call).changePasskeys, show: (*call).showPasskeys}.answer,
 		"POST /-/passkeys/prompt": (*call).promptNewPasskey,
 		"POST /-/login/prompt":    (*call).promptPasskey,
+		"POST /-/share":           formRoute{do: (*call).changeSharing, show: (*call).showLink}.answer,
+		"GET /-/shared":           (*call).shared,
 	}
 	if config := p.srv.Config(); config.SignOn.Issuer != "" {
 		signOn := p.srv.NewSignOn(config.SignOn, config.Domains[0].BaseURL+callbackPath)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/url"
 	"strings"
@@ -65,8 +66,14 @@ func (c *call) statsQuery(page statsPage) (q api.StatsQuery, chosen string) {
 }
 
 func (c *call) stats(page statsPage) (statsView, error) {
+	return c.statsFrom(page, func(ctx context.Context, q api.StatsQuery) (api.Stats, error) {
+		return c.srv.Stats(ctx, c.who, page.ref, q)
+	})
+}
+
+func (c *call) statsFrom(page statsPage, load func(context.Context, api.StatsQuery) (api.Stats, error)) (statsView, error) {
 	q, chosen := c.statsQuery(page)
-	stats, err := c.srv.Stats(c.r.Context(), c.who, page.ref, q)
+	stats, err := load(c.r.Context(), q)
 	if err != nil && !errors.Is(err, store.ErrInvalid) {
 		return statsView{}, err
 	}
