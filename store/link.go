@@ -22,10 +22,11 @@ const (
 // States lists every state.
 func States() []State { return []State{Active, Scheduled, Expired, UsedUp, Deleted} }
 
-// An Owner is whoever a link belongs to. Each create key is one.
+// An Owner is whoever a link belongs to. Each user is one, and so is each key that
+// acts as no user and is no admin.
 type Owner uint64
 
-// The owners that are no key.
+// The owners that are no user and no key.
 const (
 	Admins    Owner = iota // this machine and every admin key
 	Strangers              // everyone who creates without a key on a public server
@@ -64,6 +65,8 @@ type Link struct {
 	Reusable bool   // may answer a later request for the same thing
 	Renews   bool   // ExpiresAt is the server's default, which reuse renews
 	Deleted  bool
+	// OwnerChosen asks Create to keep Owner, in place of the actor's. It is not stored.
+	OwnerChosen bool
 
 	// Origin identifies the imported row that made the link, if one did. It is
 	// a short, opaque hash. No two links have the same, and it never changes.

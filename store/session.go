@@ -9,10 +9,6 @@ import (
 // InvitationLife leaves an invitation time to be sent and read.
 const InvitationLife = 3 * 24 * time.Hour
 
-// invitedFor is how long an invitation lets in a user whose role comes from an
-// identity provider, which may be down.
-const invitedFor = 24 * time.Hour
-
 // Invite returns a ticket that signs one browser in as a user, and when it expires.
 func (s *Store) Invite(ctx context.Context, who Actor, id uint64) (ticket string, expires time.Time, err error) {
 	err = s.Update(ctx, func(tx *Tx) error {
@@ -25,7 +21,8 @@ func (s *Store) Invite(ctx context.Context, who Actor, id uint64) (ticket string
 		}
 		life := InvitationLife
 		if !u.Until.IsZero() {
-			life, u.Until = invitedFor, now().Add(invitedFor)
+			// The identity provider may be down, so the admin vouches in its place.
+			life, u.Until = GroupRoleLife, now().Add(GroupRoleLife)
 			users().Put(tx, NumberKey(id), u)
 		}
 		tx.Audit(who, ActionInvite, u.Name)

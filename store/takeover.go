@@ -13,7 +13,7 @@ type move struct{ before, after Link }
 
 // needsCheck reports whether the move could be a takeover: it changes the link's
 // addresses, and the actor is not among the admins, who may do that.
-func (m *move) needsCheck(who Actor) bool { return who.Owner != Admins && len(m.codes()) > 0 }
+func (m *move) needsCheck(who Actor) bool { return !who.mayTakeOver() && len(m.codes()) > 0 }
 
 // codes returns those whose addresses the move changes.
 func (m *move) codes() []string {
@@ -33,7 +33,8 @@ func (m *move) equal(other *move) bool {
 
 // checkTakeover refuses a move that alters where an address of another owner's
 // link leads. It runs the visitors' own look-up, with the move and without it,
-// on every address at which the two links can meet.
+// on every address at which the two links can meet. Only the actor's own links may
+// yield, whoever has the moved link or gets it, so a change of owner is no way round.
 func (s *Store) checkTakeover(ctx context.Context, who Actor, m *move) error {
 	if !m.needsCheck(who) {
 		return nil
@@ -46,13 +47,13 @@ func (s *Store) checkTakeover(ctx context.Context, who Actor, m *move) error {
 	after := overlay{before, &m.after}
 	for _, order := range settings.Domains.ordersWith(m.after.Domain) {
 		for _, code := range m.codes() {
-			addresses, err := s.contested(ctx, before, order, code, &m.after)
+			addresses, err := s.contested(ctx, before, order, code, &m.after, who.Owner)
 			if err != nil {
 				return err
 			}
 			for _, address := range addresses {
 				old, _, err := resolve(ctx, before, order, address)
-				if errors.Is(err, ErrNotFound) || err == nil && old.Owner == who.Owner {
+				if errors.Is(err, ErrNotFound) || err == nil && (old.Owner == who.Owner || old.ID == m.after.ID) {
 					continue
 				} else if err != nil {
 					return err
@@ -86,7 +87,7 @@ func (m *move) refusal(code string) error {
 
 // contested returns addresses that both a code of l and another link may answer.
 // There is no end to those, so it returns one of each kind that the look-up tells apart.
-func (s *Store) contested(ctx context.Context, links finder, order []DomainID, code string, l *Link) ([]string, error) {
+func (s *Store) contested(ctx context.Context, links finder, order []DomainID, code string, l *Link, own Owner) ([]string, error) {
 	meetings := []string{code}
 	// Another link may have the code, or a leading part of it, in another spelling.
 	for _, part := range append(trimmings(code), prefixes(code)...) {
@@ -106,7 +107,7 @@ func (s *Store) contested(ctx context.Context, links finder, order []DomainID, c
 		}
 	}
 	if l.AnswersBelow() {
-		below, err := s.slugsBelow(ctx, code, l.Owner)
+		below, err := s.slugsBelow(ctx, code, own)
 		if err != nil {
 			return nil, err
 		}

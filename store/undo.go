@@ -61,6 +61,15 @@ func (s *Store) planUndo(ctx context.Context, who Actor, link *Link) (Undone, ui
 	if slices.Equal(c.Before.Tags, c.After.Tags) {
 		undone.Tags = link.Tags
 	}
+	// Nor is its passing to another owner. A removed user gets no link back.
+	if c.Before.Owner == c.After.Owner {
+		undone.Owner = link.Owner
+	} else if undone.Owner, err = s.heirOf(ctx, undone.Owner); err != nil {
+		return Undone{}, 0, err
+	}
+	if err := s.checkOwner(ctx, who, link, &undone.Link); err != nil {
+		return Undone{}, 0, err
+	}
 	undone.Code, undone.Aliases = link.Code, link.Aliases
 	return undone, c.ID, s.takeBackAddresses(ctx, who, &undone, &c, link)
 }

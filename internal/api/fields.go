@@ -40,6 +40,7 @@ type Fields struct {
 	CardDescription Field[string]        `json:"card_description,omitzero"`
 	CardImage       Field[string]        `json:"card_image,omitzero"`
 	FallbackURL     Field[string]        `json:"fallback_url,omitzero"`
+	Owner           Field[string]        `json:"owner,omitzero"`
 	Reuse           Field[bool]          `json:"reuse,omitzero"`
 }
 

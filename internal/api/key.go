@@ -11,8 +11,8 @@ type Key struct {
 	ID         uint64     `json:"id"` // Unlike the name, it is never used again.
 	Name       string     `json:"name"`
 	User       string     `json:"user,omitempty"` // whom it acts as
-	Role       store.Role `json:"role"` // as its user's role limits it now
-	YOURLS     bool       `json:"yourls"` // whether it can make YOURLS's timed signatures
+	Role       store.Role `json:"role"`           // as its user's role limits it now
+	YOURLS     bool       `json:"yourls"`         // whether it can make YOURLS's timed signatures
 	CreatedAt  time.Time  `json:"created_at"`
 	LastUsedAt *time.Time `json:"last_used_at"`
 	Secret     string     `json:"key,omitempty"`

@@ -20,6 +20,7 @@ type Link struct {
 	CreatedAt      time.Time    `json:"created_at"`
 	UpdatedAt      time.Time    `json:"updated_at"`
 	CreatedBy      string       `json:"created_by"`
+	Owner          string       `json:"owner,omitempty"` // a user's name; empty if no user owns it
 	StartsAt       *time.Time   `json:"starts_at"`
 	ExpiresAt      *time.Time   `json:"expires_at"`
 	MaxClicks      *int64       `json:"max_clicks"`
@@ -37,6 +38,8 @@ type Link struct {
 	// These are for a Ref. Over HTTP the version travels as the ETag.
 	ID      uint64 `json:"-"`
 	Version string `json:"-"`
+
+	OwnerID store.Owner `json:"-"` // tells the pages who may change the link
 }
 
 // An Undone is a link after an undo.

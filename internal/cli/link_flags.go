@@ -25,6 +25,7 @@ func linkFlags(flags *pflag.FlagSet, fields *api.Fields) {
 		{"alias", "add_aliases", "code", "one more code; repeat for more"},
 		{"title", "title", "text", "a title"},
 		{"tag", "tags", "tag", "a tag; repeat for more"},
+		{"owner", "owner", "user", "the user whom it belongs to, or admins"},
 		{"starts", "starts_at", "time", "when it starts to work: 2027-04-03T10:00:00+02:00, 2027-04-03, 24h, 7d or 3mo"},
 		{"expires", "expires_at", "time", "when it stops, written as --starts"},
 		{"max-clicks", "max_clicks", "number", "how many people may follow it"},

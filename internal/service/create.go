@@ -84,11 +84,12 @@ func (s *Service) draft(ctx context.Context, who Caller, f *api.Fields) (*store.
 		return nil, err
 	}
 	f.URL.Given = true
+	f.Owner.Given = f.Owner.Value != "" // A new link is the caller's unless another is named.
 	e, err := s.prepare(ctx, who, f)
 	if err != nil {
 		return nil, err
 	}
-	l := &store.Link{Domain: domain.ID}
+	l := &store.Link{Domain: domain.ID, OwnerChosen: f.Owner.Given}
 	if err := e.apply(l); err != nil {
 		return nil, err
 	}

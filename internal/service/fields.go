@@ -18,6 +18,7 @@ type edit struct {
 	startsAt, expiresAt time.Time
 	passwordHash        string
 	domains             store.Domains
+	owner               *store.Owner // nil if it stays
 }
 
 func (s *Service) prepare(ctx context.Context, who Caller, f *api.Fields) (e edit, err error) {
@@ -26,6 +27,9 @@ func (s *Service) prepare(ctx context.Context, who Caller, f *api.Fields) (e edi
 		p := api.Problemf(http.StatusForbidden, "choosing a slug needs a key")
 		p.Field = "slug"
 		return e, p
+	}
+	if e.owner, err = s.newOwner(ctx, who, f.Owner); err != nil {
+		return e, err
 	}
 	if f.MaxClicks.HasValue() && f.MaxClicks.Value < 1 {
 		return e, store.Invalid("max_clicks", "max_clicks must be at least 1")
@@ -113,6 +117,9 @@ func (e edit) apply(l *store.Link) error {
 	}
 	if e.ExpiresAt.Given {
 		l.ExpiresAt = e.expiresAt
+	}
+	if e.owner != nil {
+		l.Owner = *e.owner
 	}
 	if e.Password.Given {
 		l.PasswordHash = e.passwordHash

@@ -24,6 +24,7 @@ type importJob struct {
 	who      Caller
 	target   importTarget
 	origins  origins
+	owners   importedOwners
 	updates  *importUpdates // nil unless rows may change links
 	copies   []store.Link   // of the links on offer, since the store changes what it is given
 	progress func(api.ImportReport)

@@ -35,12 +35,19 @@ func (j *importJob) prepare(read *transfer.Row) importRow {
 	if row.err != nil {
 		return row
 	}
+	// A row's identity comes before its owner, who may exist only by the time of a second run.
+	if row.link.Code == "" && len(row.link.Aliases) == 0 && !row.isPartial() {
+		j.origins.identify(&row.link)
+	}
+	if read.Record.Owner != "" {
+		row.err = j.giveToUser(&row, read.Record.Owner)
+	}
+	if row.err != nil {
+		return row
+	}
 	if row.isPartial() {
 		row.err = j.checkPartial(&row)
 		return row
-	}
-	if row.link.Code == "" && len(row.link.Aliases) == 0 {
-		j.origins.identify(&row.link)
 	}
 	row.err = j.check(&row.link)
 	return row

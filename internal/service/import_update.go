@@ -146,6 +146,9 @@ func (j *importJob) update(l *store.Link, row *importRow) error {
 	take(&l.ForwardQuery, from.ForwardQuery, has["forward_query"])
 	take(&l.ForwardPath, from.ForwardPath, has["forward_path"])
 	take(&l.Deleted, from.Deleted, has["state"])
+	if from.OwnerChosen {
+		l.Owner = from.Owner
+	}
 	if has["tags"] || len(from.Tags) > 0 {
 		l.Tags = store.Distinct(slices.Clone(from.Tags))
 	}

@@ -37,16 +37,14 @@ func (s *Service) NeedControl(who Caller, owner store.Owner) error {
 	return api.Problemf(http.StatusForbidden, "the link belongs to %s, and the role %s changes only its own", s.NameOf(owner), who.Role)
 }
 
-// ownerFilter returns whose links a list is to show, or nil for everybody's. It tells
-// a caller who sees only their own links nothing about other names.
+// ownerFilter returns whose links a list is to show. It tells a caller
+// who sees only their own links nothing about other names.
 func (s *Service) ownerFilter(ctx context.Context, who Caller, name string) (*store.Owner, error) {
-	switch seesAll := who.Role.May(store.SeeAllLinks); {
-	case seesAll && name == "":
-		return nil, nil
-	case seesAll:
+	switch {
+	case who.Role.May(store.SeeAllLinks):
 		owner, err := s.store.FindOwner(ctx, name)
 		return &owner, err
-	case name == "" || s.isOwnName(who, name):
+	case s.isOwnName(who, name):
 		return &who.Owner, nil
 	}
 	return nil, refuseOwner("the role %s sees only its own links", who.Role)
@@ -67,30 +65,4 @@ func (s *Service) newOwner(ctx context.Context, who Caller, name api.Field[strin
 	}
 	u, err := s.userIn(ctx, "owner", name.Value)
 	return new(u.Actor().Owner), err
-}
-
-// importedOwners remembers the owner that each name in an import stands for. It is
-// nil for a name that no user has.
-type importedOwners map[string]*store.Owner
-
-// maxImportedOwners bounds the memory of an import whose every row names another owner.
-const maxImportedOwners = 100_000
-
-// importedOwner returns the user of a name, or nil if there is none here.
-func (s *Service) importedOwner(known importedOwners, name string) (*store.Owner, error) {
-	owner, seen := known[name]
-	if seen || name == "" {
-		return owner, nil
-	}
-	u, err := s.store.UserByName(context.Background(), name)
-	switch {
-	case err == nil:
-		owner = new(u.Actor().Owner)
-	case !store.IsRefusal(err):
-		return nil, err
-	}
-	if len(known) < maxImportedOwners && len(name) <= 4*store.MaxName {
-		known[name] = owner
-	}
-	return owner, nil
 }

@@ -20,6 +20,7 @@ func (s *Service) show(l *store.Link) api.Link {
 		HasPassword: l.PasswordHash != "", RedirectStatus: orNil(l.RedirectStatus),
 		ForwardQuery: l.ForwardQuery, ForwardPath: l.ForwardPath, Rules: orEmpty(l.Rules),
 		Clicks: clicks.People, BotClicks: clicks.Bots, State: l.State(time.Now()), Extras: extras,
+		Owner: s.store.UserName(l.Owner), OwnerID: l.Owner,
 		ID: l.ID, Version: l.Version(), Check: api.CheckOf(l.Check),
 	}
 }

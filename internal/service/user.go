@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"shorten/internal/api"
@@ -77,6 +78,10 @@ func applyUserFields(f api.UserFields, u *store.User) {
 		u.Name = *f.Name
 	}
 	if f.Email != nil {
+		// Another address is how an admin ties the user to another person at the identity provider.
+		if !strings.EqualFold(u.Email, *f.Email) && u.Until.IsZero() {
+			u.Identity = store.Identity{}
+		}
 		u.Email = *f.Email
 	}
 	if f.Role != nil {

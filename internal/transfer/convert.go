@@ -117,6 +117,8 @@ func (d *draft) set(f field, cell string) error {
 		d.Title = oneLine(cell)
 	case fieldCreatedBy:
 		d.CreatedBy = oneLine(cell)
+	case fieldOwner:
+		d.Owner = cell
 	case fieldTags:
 		d.Tags = parseTags(cell)
 	case fieldHasPassword, fieldPossibleLock: // words such as "never" and "none" could be the password

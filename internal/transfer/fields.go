@@ -23,6 +23,7 @@ const (
 	fieldCreatedAt       field = "created_at"
 	fieldUpdatedAt       field = "updated_at"
 	fieldCreatedBy       field = "created_by"
+	fieldOwner           field = "owner"
 	fieldStartsAt        field = "starts_at"
 	fieldExpiresAt       field = "expires_at"
 	fieldMaxClicks       field = "max_clicks"
@@ -88,6 +89,7 @@ func meanings() []meaning {
 		{fieldCreatedAt, false, "createdat datecreated created creationdate createddate createdon creationtime dateadded timestamp date"},
 		{fieldUpdatedAt, false, "updatedat lastedit modifiedat updated modified lastmodified lastupdated"},
 		{fieldCreatedBy, false, "createdby owner"},
+		{fieldOwner, false, "ownername"}, // In the files of other programs, owner names none of our users.
 		{fieldStartsAt, false, "startsat validsince metavalidsince validfrom starts startdate"},
 		{fieldExpiresAt, true, "expiresat validuntil metavaliduntil expirein expirytime expirationat expiredat expireat expires expireson " +
 			"expiry expirydate expiration expirationdate ttl"},

@@ -38,7 +38,7 @@ const ownName = "shorten"
 // A program that leaves nothing unsaid needs only its headers in meanings.
 func programs() []program {
 	return []program{
-		{name: ownName, marks: []string{"code url haspassword forwardpath botclicks"}},
+		{name: ownName, marks: []string{"code url haspassword forwardpath botclicks"}, columns: map[string]field{"owner": fieldOwner}},
 		{name: "Bitly", marks: []string{"customlink", "customlinks", "custombitlink", "custombitlinks"}, adjust: preferCustomName},
 		{
 			name: "Cloudflare", marks: []string{"sourceurl targeturl preservequerystring", "sourceurl targeturl subpathmatching"},

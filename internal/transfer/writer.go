@@ -22,7 +22,7 @@ type Writer struct {
 }
 
 // csvHeader starts with a byte-order mark, without which Excel does not read UTF-8.
-// The columns of api.Extras follow it.
+// The columns of api.Extras follow it, and then the owner.
 const csvHeader = "\uFEFFcode,short_url,url,domain,aliases,title,tags,created_at,updated_at,created_by,starts_at,expires_at," +
 	"max_clicks,has_password,redirect_status,forward_query,forward_path,rules,clicks,bot_clicks,state"
 
@@ -40,7 +40,7 @@ func NewWriter(w io.Writer, format string) (*Writer, error) {
 		for _, extra := range api.Extras() {
 			header += "," + extra.Name
 		}
-		_, err := out.WriteString(header + "\r\n")
+		_, err := out.WriteString(header + ",owner\r\n")
 		return &Writer{out: out}, err
 	}
 	return nil, store.Invalid("format", "the format is jsonl or csv, not %.20q", format)
@@ -61,6 +61,7 @@ func (w *Writer) Write(r api.Record) error {
 	for _, extra := range api.Extras() {
 		cells = append(cells, extraCell(extra.Value(&r.Extras)))
 	}
+	cells = append(cells, textCell(r.Owner))
 	_, err := w.out.WriteString(strings.Join(cells, ",") + "\r\n")
 	return err
 }

@@ -16,6 +16,9 @@ func (c *call) edit() error {
 	if err != nil {
 		return err
 	}
+	if err := c.srv.NeedControl(c.who, link.OwnerID); err != nil {
+		return err
+	}
 	if link.State == store.Deleted {
 		return c.redirect("/-/link", c.onward(link))
 	}

@@ -14,7 +14,8 @@ import (
 // form that made the key.
 type settingsView struct {
 	form
-	Keys        []keyRow
+	Keys        *keyList // nil for those who have none to manage
+	IsUser      bool
 	Roles       []choice
 	NewKey      api.Key
 	Curl        string
@@ -23,11 +24,6 @@ type settingsView struct {
 	Version     string
 	Domains     store.Domains
 	Pages       []settingsPage
-}
-
-type keyRow struct {
-	api.Key
-	Created, LastUsed moment
 }
 
 func (c *call) settings() error { return c.showSettings(nil, nil) }
@@ -42,11 +38,14 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 	curlCreates := c.who.MayCreate()
 	if made.Secret != "" {
 		key = made.Secret
-		curlCreates = made.Role != store.RoleRead
+		curlCreates = made.Role.May(store.CreateLinks)
 	}
 	request := shellQuote(base + "/api/v1/links")
 	if curlCreates {
 		request = "--data-urlencode 'url=https://example.com/page' " + shellQuote(base+"/")
+	}
+	if made.Role == store.RoleBackup {
+		request = "--output shorten.db " + shellQuote(base+"/api/v1/backup")
 	}
 	// A browser decodes a javascript: URL before it runs it.
 	form := strings.ReplaceAll(strconv.Quote(base+"/-/new?url="), "%", "%25")
@@ -57,19 +56,18 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 		Domains:   c.srv.Config().Domains,
 		HasBackup: c.srv.CanBackUp(),
 		Version:   c.srv.Config().Version,
-		Roles:     choices(values.Get("role"), "create", "Create: its own links", "read", "Read: sees every link", "admin", "Admin: everything"),
+		Roles:     c.keyRoles(values.Get("role")),
+		IsUser:    c.who.User != 0,
 		Curl:      `curl -H "Authorization: Bearer ` + key + `" ` + request,
 		Bookmarklet: template.URL("javascript:void(window.open(" + form +
 			"+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title),'_blank','noopener'))"),
 	}
-	if c.who.NeedAdmin() == nil {
+	if c.who.NeedKeys() == nil {
 		keys, err := c.srv.OwnKeys(c.r.Context(), c.who)
 		if err != nil {
 			return err
 		}
-		for _, k := range keys {
-			view.Keys = append(view.Keys, keyRow{k, c.moment(&k.CreatedAt), c.moment(k.LastUsedAt)})
-		}
+		view.Keys = &keyList{Rows: c.keyRows(keys), Action: c.address("/-/settings", nil), Rotates: true}
 	}
 	c.render(view.status(), "settings", "Settings", view)
 	return nil
@@ -78,20 +76,11 @@ func (c *call) renderSettings(values url.Values, made api.Key, problem error) er
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 func (c *call) changeKeys(values url.Values) (outcome, error) {
-	if values.Has("revoke") {
-		return c.revokeKey(values)
+	switch {
+	case values.Has("revoke"):
+		return c.revokeKey(values, "/-/settings", nil)
+	case values.Has("rotate"):
+		return c.rotateKey(values)
 	}
-	key, err := c.srv.AddKey(c.r.Context(), c.who, api.NewKey{
-		Name: strings.TrimSpace(values.Get("name")), Role: store.Role(values.Get("role")), YOURLS: values.Get("yourls") != "",
-	})
-	return outcome{Key: &key}, err
-}
-
-func (c *call) revokeKey(values url.Values) (outcome, error) {
-	id, err := strconv.ParseUint(values.Get("id"), 10, 64)
-	if err != nil || id == 0 {
-		return outcome{}, errMalformedForm
-	}
-	err = c.srv.RevokeKey(c.r.Context(), c.who, api.KeyRef{Name: values.Get("revoke"), ID: id})
-	return c.goTo("/-/settings", nil, notice{Text: "The key was revoked."}), err
+	return c.addKey(values)
 }

@@ -16,7 +16,7 @@ type undoView struct {
 
 // nextUndo returns nil if there is nothing that the user could undo.
 func (c *call) nextUndo(link api.Link) (*undoView, error) {
-	if !c.who.MayCreate() || link.State == store.Deleted {
+	if !c.who.ControlsLinksOf(link.OwnerID) || link.State == store.Deleted {
 		return nil, nil
 	}
 	next, err := c.srv.NextUndo(c.r.Context(), c.who, refTo(link))

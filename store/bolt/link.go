@@ -151,6 +151,9 @@ func (t *txn) deservesFilter(block uint64) bool {
 
 func (t *txn) putLink(l *store.Link) {
 	t.put(t.linkBucket, key(l.ID), l.AppendRecord(make([]byte, 0, 48+len(l.URL)+len(l.Title))))
+	if l.Owner.IsUser() {
+		t.listAsOwned(l)
+	}
 }
 
 // Modify implements Engine.
