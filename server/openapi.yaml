@@ -157,6 +157,34 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Link"}
         default: {$ref: "#/components/responses/Problem"}
+  /api/v1/links/{code}/share:
+    get:
+      operationId: getShare
+      summary: Get the secret address that shows a link's clicks
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/domain"}
+      responses:
+        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: share
+      summary: Make that address, or get the one that there is
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/domain"}
+      responses:
+        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: unshare
+      summary: Revoke that address for good
+      parameters:
+        - {$ref: "#/components/parameters/code"}
+        - {$ref: "#/components/parameters/domain"}
+      responses:
+        "204": {description: Revoked}
+        default: {$ref: "#/components/responses/Problem"}
   /api/v1/links/{code}/stats:
     get:
       operationId: getLinkStats
@@ -559,6 +587,11 @@ components:
     Line: {description: The short URL or the error, content: {text/plain: {schema: {type: string}}}}
     Problem: {description: An error (RFC 9457), content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
+    Share:
+      type: object
+      required: [url]
+      properties:
+        url: {type: string}
     Link:
       type: object
       additionalProperties: false
@@ -802,7 +835,7 @@ components:
       properties:
         at: {type: string, format: date-time}
         by: {type: string}
-        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, rotate_key, revoke_key, add_user, edit_user, remove_user, invite, add_hook, remove_hook]}
+        action: {type: string, enum: [create, edit, renew, delete, purge, undo, bulk, add_key, rotate_key, revoke_key, add_passkey, remove_passkey, share, unshare, add_user, edit_user, remove_user, invite, add_hook, remove_hook]}
         code: {type: string}
         short_url: {type: string}
         key: {type: string}

@@ -61,6 +61,9 @@ GET /api/v1/links/x/stats?from=7d&tz=Asia/Kolkata&interval=day
 PATCH /api/v1/links/x {"password":"p","expires_at":null,"rules":null}
 POST /api/v1/links/x/undo
 GET /api/v1/links/x/history
+POST /api/v1/links/x/share
+GET /api/v1/links/x/share
+DELETE /api/v1/links/x/share
 GET /api/v1/links/x/qr.png
 GET /api/v1/links/x/qr.svg
 GET /api/v1/stats

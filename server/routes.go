@@ -27,6 +27,7 @@ func (h *Handler) apiRoutes() map[string]methods {
 		"/links/{code}":         {get: h.getLink, http.MethodPut: h.putLink, patch: h.patchLink, remove: h.deleteLink},
 		"/links/{code}/history": {get: h.getHistory},
 		"/links/{code}/undo":    {post: h.postUndo},
+		"/links/{code}/share":   {get: h.getShare, post: h.postShare, remove: h.deleteShare},
 		"/links/{code}/stats":   {get: h.getStats},
 		"/links/{code}/qr.png":  {get: h.getQR},
 		"/links/{code}/qr.svg":  {get: h.getQR},
