@@ -98,6 +98,11 @@ type BulkReport struct {
 	Error     string     `json:"error,omitempty"` // why it ended early
 }
 
+// AppendSome is append for a list that gathers the steps of a stream, and keeps only its first MaxLimit items.
+func AppendSome[T any](kept, more []T) []T {
+	return append(kept, more[:min(len(more), MaxLimit-len(kept))]...)
+}
+
 // A BulkLink is one link of a bulk change.
 type BulkLink struct {
 	Code      string       `json:"code"`

@@ -52,7 +52,7 @@ func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Re
 		if err := a.printStep(&report); err != nil {
 			return report, err
 		}
-		links, problems = appendSome(links, report.Links), appendSome(problems, report.Problems)
+		links, problems = api.AppendSome(links, report.Links), api.AppendSome(problems, report.Problems)
 		if report.Done {
 			report.Links, report.Problems = links, problems
 			return report, nil
@@ -62,11 +62,6 @@ func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Re
 			a.note("%d links so far%s", report.Changed+report.Unchanged+report.Failed, textIf(id != "", ", in the bulk change "+id))
 		}
 	}
-}
-
-// appendSome is append for a list that keeps only its first thousand items.
-func appendSome[T any](kept, more []T) []T {
-	return append(kept, more[:min(len(more), api.MaxLimit-len(kept))]...)
 }
 
 func (a *app) printStep(report *api.BulkReport) error {

@@ -98,7 +98,7 @@ func (a *app) followImport(reports io.Reader) error {
 		}
 		problems = a.noteRows(problems, report.Problems, "")
 		warnings = a.noteRows(warnings, report.Warnings, "warning: ")
-		links = appendSome(links, report.Links)
+		links = api.AppendSome(links, report.Links)
 		if err := a.printStep(&api.BulkReport{DryRun: report.DryRun, Links: report.Links}); err != nil {
 			return err
 		}
@@ -118,7 +118,7 @@ func (a *app) noteRows(kept, rows []api.RowProblem, label string) []api.RowProbl
 	for _, p := range rows {
 		a.note("line %d: %s%s%s", p.Line, textIf(p.Code != "", p.Code+": "), label, p.Reword(p.Reason, asFlag))
 	}
-	return appendSome(kept, rows)
+	return api.AppendSome(kept, rows)
 }
 
 func (a *app) finishImport(report api.ImportReport) error {
