@@ -115,7 +115,7 @@ func (b *Bulk) plan(ctx context.Context, e *BulkEdit) error {
 		}
 		err = b.check(ctx, &e.Link, after)
 	}
-	if err == nil && !b.dryRun && e.Link.MaxClicks == 0 && after.MaxClicks > 0 {
+	if err == nil && !b.dryRun && gainsLimit(&e.Link, after) {
 		e.total, err = b.store.total(ctx, after.ID)
 	}
 	switch {

@@ -4,21 +4,22 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"slices"
 )
 
 var (
 	ErrUnchanged = errors.New("unchanged")
 	errUnchecked = errors.New("not yet checked for a takeover")
+	errUnflushed = errors.New("the newest clicks are not yet counted")
 )
 
 // change applies edit to a link and records it, unless it changes nothing. If
-// versions are given, the link must have one of them.
+// versions are given, the link must have one of them. Its Total may lack the last
+// second of clicks, since a flush would cost a commit of its own.
 func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []string, c Change, edit func(*Link) error) (Link, error) {
 	if err := who.Check(); err != nil {
 		return Link{}, err
 	}
-	total, err := s.total(ctx, id)
+	total, err := s.Engine.Total(ctx, id)
 	if err != nil {
 		return Link{}, err
 	}
@@ -26,6 +27,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	// The check for a takeover reads other links, which an engine does not allow
 	// within Modify. So a change of addresses is tried, checked, and tried again.
 	var tried, checked move
+	flushed := false
 	for {
 		var before Link
 		after, err := s.Engine.Modify(ctx, id, func(l *Link) (*Change, error) {
@@ -41,6 +43,9 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			if sameContent(&before, l) && c.Undoes == 0 {
 				return nil, ErrUnchanged
 			}
+			if gainsLimit(&before, l) && !flushed {
+				return nil, errUnflushed
+			}
 			c.record(who, &before, l, total)
 			if err := l.Validate(); err != nil {
 				return nil, err
@@ -51,6 +56,13 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			}
 			return &c, nil
 		})
+		if errors.Is(err, errUnflushed) {
+			if total, err = s.total(ctx, id); err != nil {
+				return Link{}, err
+			}
+			flushed = true
+			continue
+		}
 		if errors.Is(err, errUnchecked) {
 			if err := s.checkTakeover(ctx, who, &tried); err != nil {
 				return Link{}, err
@@ -78,10 +90,13 @@ func (c *Change) record(who Actor, before, after *Link, total Clicks) {
 	after.UpdatedAt = second(c.At)
 	after.Reusable = after.Reusable && c.Action == ActionRenew
 	after.Renews = after.Renews && after.Reusable && !after.ExpiresAt.IsZero()
-	if before.MaxClicks == 0 && after.MaxClicks > 0 {
+	if gainsLimit(before, after) {
 		after.Spent = max(after.Spent, total.People)
 	}
 }
+
+// gainsLimit reports whether a change sets a limit, against which all clicks so far count.
+func gainsLimit(before, after *Link) bool { return before.MaxClicks == 0 && after.MaxClicks > 0 }
 
 // setContent copies all that an owner can change.
 func (l *Link) setContent(from *Link) {
@@ -118,21 +133,6 @@ func (s *Store) Edit(ctx context.Context, who Actor, id uint64, edit func(*Link)
 			return Link{}, err
 		}
 	}
-}
-
-// RenameTag renames one of a link's tags, or removes it if to is empty. It works
-// on a deleted link too, which must not come back with the old tag.
-func (s *Store) RenameTag(ctx context.Context, who Actor, id uint64, from, to string) (Link, error) {
-	return s.change(ctx, who, id, nil, Change{Action: ActionEdit}, func(l *Link) error {
-		switch i := slices.Index(l.Tags, from); {
-		case i < 0:
-		case to == "":
-			l.Tags = slices.Delete(l.Tags, i, i+1)
-		default:
-			l.Tags[i] = to
-		}
-		return nil
-	})
 }
 
 // Delete makes a link answer "gone" until that is undone.

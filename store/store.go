@@ -42,21 +42,25 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 // Get returns the link that has code in the first of domains to know it, with
 // its newest click counted.
 func (s *Store) Get(ctx context.Context, domains []DomainID, code string) (Link, error) {
+	l, err := s.Find(ctx, domains, code)
+	if err == nil {
+		l.Total, err = s.total(ctx, l.ID)
+	}
+	if err == nil {
+		l.Check, err = s.CheckOf(ctx, l.ID)
+	}
+	return l, err
+}
+
+// Find is Get without the link's Total and Check, and so flushes no clicks.
+func (s *Store) Find(ctx context.Context, domains []DomainID, code string) (Link, error) {
 	if !canBeCode(code) {
 		return Link{}, NoSuchCode(code)
 	}
 	for _, domain := range domains {
-		l, err := s.Engine.Find(ctx, domain, code)
-		if errors.Is(err, ErrNotFound) {
-			continue
+		if l, err := s.Engine.Find(ctx, domain, code); !errors.Is(err, ErrNotFound) {
+			return l, err
 		}
-		if err == nil {
-			l.Total, err = s.total(ctx, l.ID)
-		}
-		if err == nil {
-			l.Check, err = s.CheckOf(ctx, l.ID)
-		}
-		return l, err
 	}
 	return Link{}, NoSuchCode(code)
 }

@@ -58,16 +58,17 @@ type BulkFilter struct {
 	Search string     `json:"q,omitempty"`
 	Tags   FilterTags `json:"tag,omitempty"`
 	State  string     `json:"state,omitempty"`
+	Check  string     `json:"check,omitempty"`
 }
 
 // Filter returns what the query selects, without its order and its page.
 func (q LinkQuery) Filter() *BulkFilter {
-	return &BulkFilter{Search: q.Search, Tags: q.Tags, State: q.State}
+	return &BulkFilter{Search: q.Search, Tags: q.Tags, State: q.State, Check: q.Check}
 }
 
 // Query is the inverse of LinkQuery.Filter.
 func (f BulkFilter) Query() LinkQuery {
-	return LinkQuery{Search: f.Search, Tags: f.Tags, State: f.State}
+	return LinkQuery{Search: f.Search, Tags: f.Tags, State: f.State, Check: f.Check}
 }
 
 // FilterTags are the tags that a link must all have. In JSON, one needs no list around it.

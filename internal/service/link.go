@@ -13,11 +13,17 @@ func (s *Service) find(ctx context.Context, who Caller, ref api.Ref) (store.Link
 	if err := who.Need(store.RoleCreate, store.RoleRead); err != nil {
 		return store.Link{}, err
 	}
+	return s.findWith(ctx, who, ref, s.store.Get)
+}
+
+func (s *Service) findWith(ctx context.Context, who Caller, ref api.Ref,
+	get func(context.Context, []store.DomainID, string) (store.Link, error),
+) (store.Link, error) {
 	order, code, err := s.locate(ref)
 	if err != nil {
 		return store.Link{}, err
 	}
-	l, err := s.store.Get(ctx, order, code)
+	l, err := get(ctx, order, code)
 	switch {
 	case err != nil:
 		return store.Link{}, err
@@ -29,12 +35,12 @@ func (s *Service) find(ctx context.Context, who Caller, ref api.Ref) (store.Link
 	return l, l.CheckVersion(versionsOf(ref)...)
 }
 
-// findToChange returns a link that the caller controls.
+// findToChange returns a link that the caller controls, without its clicks and its check.
 func (s *Service) findToChange(ctx context.Context, who Caller, ref api.Ref) (store.Link, error) {
 	if err := who.Need(store.RoleCreate); err != nil {
 		return store.Link{}, err
 	}
-	return s.find(ctx, who, ref)
+	return s.findWith(ctx, who, ref, s.store.Find)
 }
 
 // versionsOf returns the version that ref requires, as a list that is empty if any version

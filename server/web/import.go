@@ -21,6 +21,7 @@ type importView struct {
 	Orders   []choice
 	Download template.URL
 	Again    *importAgain
+	Updates  []bulkRow
 }
 
 // An importAgain is the form that imports the file of a dry run. It holds the
@@ -126,6 +127,7 @@ func (c *call) runImport(u upload, w io.Writer) error {
 		view.Report.Error = c.srv.Problem(err).Detail
 	}
 	view.Download = dataURL("text/csv;charset=utf-8", result.LeftOut)
+	view.Updates = c.bulkRows(result.Report.Links)
 	if options.DryRun {
 		view.Again = offerAgain(u)
 	}

@@ -33,6 +33,7 @@ func (r *importResult) add(step api.ImportReport) {
 		row.Reason = row.Reword(row.Reason, onThisPage)
 		warnings = append(warnings, row)
 	}
+	step.Links = api.AppendSome(r.Report.Links, step.Links)
 	r.Report = step
 	r.Report.Problems, r.Report.Warnings = problems, warnings
 }
@@ -50,6 +51,6 @@ func (r *importResult) addToDownload(row api.RowProblem) {
 
 // counts returns the result without its lists of rows.
 func (r importResult) counts() importResult {
-	r.Report.Problems, r.Report.Warnings = nil, nil
+	r.Report.Problems, r.Report.Warnings, r.Report.Links = nil, nil, nil
 	return importResult{Report: r.Report}
 }

@@ -88,6 +88,7 @@ func (l lastPart) Read(b []byte) (int, error) {
 
 func importOptions(values url.Values) (o service.ImportOptions, err error) {
 	o.DryRun = values.Get("dry_run") != ""
+	o.Update = values.Get("update") != ""
 	o.DateOrder = values.Get("date_order")
 	o.Encoding = values.Get("encoding")
 	for line := range strings.Lines(values.Get("column")) {

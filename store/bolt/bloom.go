@@ -127,20 +127,22 @@ func (t *txn) storeBloomFilter(block uint64) {
 	t.put(appending(t.tx, bucketBloom), key(block), record.AppendChecksum(filter, 0, block))
 }
 
-// updateBloomFilter adds the bits of an edited link. Old bits do no harm, so only
+// updateBloomFilter adds the bits of edited links of one block. Old bits do no harm, so only
 // a purge takes them out.
-func (t *txn) updateBloomFilter(l *store.Link) {
-	filters, block := appending(t.tx, bucketBloom), l.ID/blockLinks
+func (t *txn) updateBloomFilter(links []*store.Link) {
+	filters, block := appending(t.tx, bucketBloom), links[0].ID/blockLinks
 	old, ok := record.VerifyChecksum(filters.Get(key(block)), block)
 	if !ok {
 		return
 	}
-	if l.Purged() {
+	if slices.ContainsFunc(links, (*store.Link).Purged) {
 		t.storeBloomFilter(block)
 		return
 	}
 	filter := bytes.Clone(old)
-	addToBloomFilter(filter, l)
+	for _, l := range links {
+		addToBloomFilter(filter, l)
+	}
 	if !bytes.Equal(filter, old) {
 		t.put(filters, key(block), record.AppendChecksum(filter, 0, block))
 	}

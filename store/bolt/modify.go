@@ -100,8 +100,8 @@ func (m *modification) modify(t *txn, i int) error {
 }
 
 func (m *modification) updateFilter(t *txn) {
-	for _, l := range m.unfiltered {
-		t.updateBloomFilter(l)
+	if len(m.unfiltered) > 0 {
+		t.updateBloomFilter(m.unfiltered)
 	}
 	m.unfiltered = m.unfiltered[:0]
 }

@@ -111,7 +111,7 @@ func editByHand(t *testing.T, address string, l store.Link, url string) pgx.Tx {
 	ok(t, err)
 	var batch pgx.Batch
 	l.URL = url
-	queueLinkUpdate(&batch, &l)
+	queueLinkUpdates(&batch, []*store.Link{&l})
 	announce(&batch, l.Codes()...)
 	ok(t, tx.SendBatch(t.Context(), &batch).Close())
 	return tx

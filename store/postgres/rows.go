@@ -99,14 +99,3 @@ func queueLinks(batch *pgx.Batch, k codeKeys, rows []linkRow) {
 	queueCodes(batch, codes)
 	queueOrigins(batch, rows)
 }
-
-// queueLinkUpdate stores a changed link, which can lose its fingerprint but not gain one.
-func queueLinkUpdate(batch *pgx.Batch, l *store.Link) {
-	row := linkRow{Link: l}
-	if l.Reusable {
-		row.fingerprint = fingerprint(l)
-	}
-	batch.Queue(`UPDATE links SET (fingerprint, `+linkColumns+`) = (
-		SELECT CASE given.fingerprint WHEN links.fingerprint THEN given.fingerprint END, `+linkColumns+` FROM `+linkSource+`)
-		WHERE id = $14`, append(linkArrays([]linkRow{row}), l.ID)...)
-}

@@ -11,7 +11,7 @@ func testZeroActor(s *site) {
 		refusals := map[string]error{}
 		_, refusals["Create"] = s.store.Create(ctx, who, []*store.Link{{URL: page}}, false)
 		_, refusals["Edit"] = s.store.Edit(ctx, who, l.ID, func(*store.Link) error { return nil })
-		_, refusals["RenameTag"] = s.store.RenameTag(ctx, who, l.ID, "work", "play")
+		_, refusals["StartBulk"] = s.store.StartBulk(ctx, who, store.BulkRequest{})
 		_, refusals["Delete"] = s.store.Delete(ctx, who, l.ID)
 		_, refusals["Purge"] = s.store.Purge(ctx, who, l.ID)
 		_, refusals["Undo"] = s.store.Undo(ctx, who, &l)

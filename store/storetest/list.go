@@ -70,6 +70,7 @@ func (s *site) populate(r *rand.Rand, n int) []store.Link {
 				l.Rename(fmt.Sprint("renamed-", i))
 				l.URL, l.Title, l.Tags, l.Options = page+"moved", "Moved", []string{"work"}, store.Options{ExpiresAt: inHours(-1)}
 			})
+			all[i].Total = l.Total // An edit does not wait for the newest clicks.
 		}
 	}
 	return all

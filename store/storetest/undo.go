@@ -38,7 +38,7 @@ func testRenameTagOfDeleted(s *site) {
 	l := s.add(store.Link{URL: page, Code: "docs", Tags: []string{"old", "kept"}})
 	s.edit(l.ID, func(l *store.Link) { l.Title = "edited" })
 	s.remove(l.ID)
-	s.must(s.store.RenameTag(s.Context(), admin(), l.ID, "old", "new"))
+	s.bulk(admin(), func(l *store.Link) { l.Tags[0] = "new" }, "docs")
 	for _, title := range []string{"edited", ""} {
 		undone := s.must(s.undo("docs"))
 		s.equal("after an undo", []any{undone.Deleted, undone.Title, undone.Tags}, []any{false, title, []string{"new", "kept"}})
