@@ -30,7 +30,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	flushed := false
 	for {
 		var before Link
-		after, err := s.Engine.Modify(ctx, id, func(l *Link) (*Change, error) {
+		after, err := s.Engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
 			if err := l.CheckVersion(versions...); err != nil {
 				return nil, err
 			}
@@ -154,7 +154,7 @@ func (s *Store) Purge(ctx context.Context, who Actor, id uint64, versions ...str
 // Spend commits one click of a link with MaxClicks. It fails with ErrGone if
 // the link is no longer active.
 func (s *Store) Spend(ctx context.Context, id uint64) error {
-	_, err := s.Engine.Modify(ctx, id, func(l *Link) (*Change, error) {
+	_, err := s.Engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
 		if l.State(now()) != Active {
 			return nil, ErrGone
 		}
