@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promauto"
-
 	"shorten/internal/api"
+	"shorten/internal/promtext"
 	"shorten/store"
 )
 
@@ -59,17 +57,14 @@ func (s *Service) CountChecks(ctx context.Context, who Caller) (map[store.CheckS
 
 // checkMetrics returns the counts of results as they are now. It leaves them out while
 // they cannot be read, since the other metrics matter most in an outage.
-func (s *Service) checkMetrics(ctx context.Context) prometheus.Gatherer {
-	registry := prometheus.NewRegistry()
+func (s *Service) checkMetrics(ctx context.Context) []promtext.Family {
 	flagged, err := s.store.FlaggedLinks(ctx)
 	if err != nil {
-		return registry
+		return nil
 	}
-	links := promauto.With(registry).NewGaugeVec(prometheus.GaugeOpts{
-		Name: "shorten_checked_links", Help: "Links whose destination's last check was not ok, by its result.",
-	}, []string{"state"})
+	var samples []promtext.Sample
 	for _, state := range FlaggedCheckStates() {
-		links.WithLabelValues(string(state)).Set(float64(len(flagged[state])))
+		samples = append(samples, promtext.Sample{Label: "state", LabelValue: string(state), Value: int64(len(flagged[state]))})
 	}
-	return registry
+	return []promtext.Family{promtext.Gauge("shorten_checked_links", "Links whose destination's last check was not ok, by its result.", samples...)}
 }
