@@ -15,7 +15,7 @@ type settingsPage struct {
 // settingsPages lists the pages that Settings offers to a role.
 func settingsPages(role store.Role) []settingsPage {
 	pages := []settingsPage{
-		// {"Title", "What it is for.", "/-/path", store.Administer},
+		{"Webhooks", "Tell a chat or a program what happens, and see the last deliveries.", "/-/hooks", store.Administer},
 	}
 	return slices.DeleteFunc(pages, func(p settingsPage) bool { return !role.May(p.needs) })
 }
