@@ -22,9 +22,13 @@ const (
 // Jobs returns the work that sends events. One node of a cluster does each of them.
 func (m *Manager) Jobs() []worker.Job {
 	cleaner := &cleaner{Manager: m, limit: maxQueued}
+	announce := func(ctx context.Context) error {
+		m.logFailure(ctx, m.announceExpiries(ctx))
+		return nil
+	}
 	return []worker.Job{
 		{Name: "send webhooks", Run: m.deliver, AtStart: true, Every: pollInterval, OneNode: true},
-		{Name: "announce expiries", Run: m.announceExpiries, Every: pollInterval, OneNode: true},
+		{Name: "announce expiries", Run: announce, Every: pollInterval, OneNode: true},
 		{Name: "clean up webhooks", Run: cleaner.run, Every: cleanInterval, OneNode: true},
 	}
 }

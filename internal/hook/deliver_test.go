@@ -267,6 +267,7 @@ func TestNoHookCostsNothing(t *testing.T) {
 	r := newFileRig(t)
 	h, _ := r.addHook()
 	must(t, r.Remove(t.Context(), store.LocalAdmin(), h.ID))
+	r.addHook(api.LinkDead, api.BackupFailed) // No write of a link concerns this one.
 	ctx := t.Context()
 	equal(t, "allocations", 0, testing.AllocsPerRun(1000, func() {
 		if r.Recorder(ctx) != nil {

@@ -3,6 +3,7 @@ package hook
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"time"
 
 	"shorten/internal/api"
@@ -57,7 +58,7 @@ func (m *Manager) enqueue(w store.RecordWriter, hooks hookList, e Event) {
 // Recorder implements store.Watcher.
 func (m *Manager) Recorder(ctx context.Context) store.Recorder {
 	hooks := m.hooks(ctx)
-	if len(hooks) == 0 {
+	if !slices.ContainsFunc(hooks, func(h Hook) bool { return h.wantsWrites() }) {
 		return nil
 	}
 	importing := importOf(ctx)

@@ -55,6 +55,13 @@ func (h *Hook) wants(t api.EventType) bool {
 	return false
 }
 
+// wantsWrites reports whether the write of a link can concern the hook.
+func (h *Hook) wantsWrites() bool {
+	return slices.ContainsFunc([]api.EventType{
+		api.LinkCreated, api.LinkChanged, api.LinkDeleted, api.LinkExpired, api.LinkUsedUp, api.BulkChanged, api.BulkImported,
+	}, h.wants)
+}
+
 // A hookList is hooks in the order of their IDs.
 type hookList []Hook
 

@@ -90,7 +90,7 @@ func (c *call) testHook(idText string) (outcome, error) {
 	delivery, err := c.srv.TestHook(c.r.Context(), c.who, id)
 	n := notice{Text: "The test was delivered."}
 	if delivery.Error != "" {
-		n = notice{Text: "The test failed: " + delivery.Error + ".", Warning: true}
+		n = notice{Text: "The test failed. " + sentence(delivery.Error) + ".", Warning: true}
 	}
 	return c.goTo("/-/hooks", nil, n), err
 }
