@@ -63,12 +63,6 @@ func (c *call) changeLink(values url.Values) (outcome, error) {
 	return c.goToLink(e.Link, n), nil
 }
 
-// changeSeveral is changeMany for the route that has no page for a dry run.
-func (c *call) changeSeveral(values url.Values) (outcome, error) {
-	c.w = &progressPage{ResponseWriter: c.w, call: c}
-	return c.changeMany(with(values, confirmed, "yes"))
-}
-
 // addLostCodes tells of links that came back without all of their codes.
 func (n *notice) addLostCodes(links []api.BulkLink) {
 	var lost, now []string

@@ -106,6 +106,7 @@ func TestBrowser(t *testing.T) {
 		b.do(click("[name=link]"), click("#all"))
 		equal(t, "count", b.text("#ticked"), "2 selected")
 		b.leave(keys("[name=tags]", "both"+kb.Enter))
+		b.leave(keys("#confirm", kb.Enter))
 		equal(t, "tags", append(s.link(code).Tags, s.link("timed").Tags...), []string{"both", "both"})
 	})
 	step("tag fields suggest the tags in use", func(t *testing.T) {

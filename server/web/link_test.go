@@ -106,15 +106,15 @@ func TestList(t *testing.T) {
 	two := tagged.ticks("n09", "n19")
 	refused := tagged.submit("Add tag", two...).want(http.StatusBadRequest, "Type the tag")
 	tagged.submit("Delete").want(http.StatusBadRequest, "Tick from 1")
-	refused.submit("Add tag", "tags", "x, y").follow().want(http.StatusOK, "Tag added to 2 links") // They are still ticked.
-	tagged.submit("Remove tag", append(two, "tags", "z")...).follow().want(http.StatusOK, "No tag was removed")
-	tagged = tagged.submit("Remove tag", append(two, "tags", "x")...).follow().want(http.StatusOK, "Tag removed from 2 links")
+	refused.submit("Add tag", "tags", "x, y").confirm().want(http.StatusOK, "Tag added to 2 links") // They are still ticked.
+	tagged.submit("Remove tag", append(two, "tags", "z")...).want(http.StatusOK, "Nothing would change")
+	tagged = tagged.submit("Remove tag", append(two, "tags", "x")...).confirm().want(http.StatusOK, "Tag removed from 2 links")
 	equal(t, "tags", s.link("n19").Tags, []string{"t9", "y"})
 	s.API(http.MethodPatch, "/links/n29", `{"title": "Changed since"}`)
-	left := tagged.submit("Delete", tagged.ticks("n09", "n19", "n29")...).follow().want(http.StatusOK, "Deleted 2 links", "1 of 3 could not be changed")
+	left := tagged.submit("Delete", tagged.ticks("n09", "n19", "n29")...).confirm().want(http.StatusOK, "Deleted 2 links", "1 of 3 could not be changed")
 	equal(t, "left", listed(left), []string{"n29"})
 	deleted := list.submit("Apply", "state", "deleted")
-	deleted.submit("Restore", deleted.ticks("n09", "n19")...).follow().want(http.StatusOK, "Restored 2 links")
+	deleted.submit("Restore", deleted.ticks("n09", "n19")...).confirm().want(http.StatusOK, "Restored 2 links")
 	equal(t, "links", len(s.codes()), 30)
 }
 
@@ -134,7 +134,7 @@ func TestTheListKeepsItsFilterAndPlace(t *testing.T) {
 	saved := open(open(last, "class", "short"), "id", "edit").submit("Save changes", "title", "New").follow()
 	last = open(saved, "class", "back")
 	equal(t, "after an edit", last.listed(), []string{"n50", "n51"})
-	after := last.submit("Delete", last.ticks("n50", "n51")...).follow().want(http.StatusOK, "Deleted 2 links", "50 links")
+	after := last.submit("Delete", last.ticks("n50", "n51")...).confirm().want(http.StatusOK, "Deleted 2 links", "50 links")
 	equal(t, "after the last rows are gone", after.listed(), second.listed())
 }
 

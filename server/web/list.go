@@ -55,6 +55,8 @@ type listView struct {
 	Deleted               bool
 	Count                 string
 	First, Previous, Next string
+	ReplacePage           string
+	LastBulk              string // the ID of the bulk change that led here, if one did
 }
 
 func (c *call) linkQuery() api.LinkQuery {
@@ -107,6 +109,7 @@ func (c *call) showList(values url.Values, problem error) error {
 			"unknown", "Unknown", "ok", "Ok", "unchecked", "Unchecked")
 	}
 	view.Action = c.address("/-/links", here)
+	view.ReplacePage, view.LastBulk = c.address("/-/replace", firstPage), c.query.Get("bulk")
 	for i := range view.Rows {
 		view.Rows[i].Selectable = c.who.MayCreate()
 		view.Rows[i].Ticked = slices.Contains(values["link"], shownValue(view.Rows[i].Link))

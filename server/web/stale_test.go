@@ -23,9 +23,11 @@ func TestAnOldPageDoesNotActOnANewLinkOrKeyOfTheSameName(t *testing.T) {
 	want := s.link("s24")
 	for _, refused := range []*document{
 		deleted.submit("Erase for good"), deleted.submit("Restore"), live.submit("Delete"),
-		list.submit("Delete", list.ticks("s24")...), list.submit("Add tag", append(list.ticks("s24"), "tags", "x")...),
 	} {
 		refused.want(http.StatusPreconditionFailed)
+	}
+	for _, action := range []string{"Delete", "Add tag"} {
+		list.submit(action, append(list.ticks("s24"), "tags", "x")...).want(http.StatusOK, "Nothing would change", "belongs to another link")
 	}
 	refused := edit.submit("Save changes", "title", "Typed").want(http.StatusPreconditionFailed, "belongs to another link")
 	equal(t, "typing", refused.typed("edit", "title"), []string{"Typed"})
@@ -34,7 +36,7 @@ func TestAnOldPageDoesNotActOnANewLinkOrKeyOfTheSameName(t *testing.T) {
 
 	bin := admin.get("/-/links?state=deleted")
 	code := bin.listed()[0]
-	bin.submit("Restore", bin.ticks(code)...).follow().want(http.StatusOK, "has taken /s24", "use /"+code)
+	bin.submit("Restore", bin.ticks(code)...).confirm().want(http.StatusOK, "has taken /s24", "use /"+code)
 
 	admin.get("/-/settings").revoke("phone").follow()
 	key := s.Key("phone", store.RoleCreate)
@@ -83,7 +85,7 @@ func TestTagsAddedAtOnceAllSurvive(t *testing.T) {
 		admin, tag := s.signIn(s.Admin), fmt.Sprint("t", i)
 		list, edit := admin.get("/-/links"), admin.get("/-/edit?code=a")
 		if i%2 == 0 {
-			tabs.Go(func() { list.submit("Add tag", append(list.ticks("a"), "tags", tag)...) })
+			tabs.Go(func() { list.submit("Add tag", append(list.ticks("a"), "tags", tag)...).confirm() })
 		} else {
 			tabs.Go(func() {
 				edit.submit("Save changes", "tags", strings.Join(append(edit.typed("edit", "tags"), tag), ","))

@@ -54,7 +54,10 @@ func New(srv *server.Server) *Pages {
 		"POST /-/logout": (*call).signOut,
 
 		"GET /-/links":     members((*call).list),
-		"POST /-/links":    formRoute{do: (*call).changeSeveral, show: (*call).showList}.answer,
+		"POST /-/links":    showingProgress(formRoute{do: (*call).changeMany, show: (*call).showMany}),
+		"GET /-/replace":   members((*call).replaceForm),
+		"GET /-/bulk":      members((*call).bulk),
+		"POST /-/bulk":     showingProgress(formRoute{do: (*call).undoBulk, show: (*call).showBulk}),
 		"GET /-/link":      members((*call).link),
 		"POST /-/link":     formRoute{do: (*call).changeLink, show: (*call).showLink}.answer,
 		"GET /-/edit":      members((*call).edit),
