@@ -27,21 +27,13 @@ func (g *groupRoles) Type() string   { return "roles" }
 func (g *groupRoles) String() string { return "" }
 
 func (g *groupRoles) Set(text string) error {
-	// A group from LDAP holds commas and equals signs itself, so only a role ends a pair.
-	pair := ""
-	for part := range strings.SplitSeq(text, ",") {
-		pair += part
-		cut := strings.LastIndexByte(pair, '=')
-		group, role := strings.TrimSpace(pair[:max(cut, 0)]), store.Role(strings.TrimSpace(pair[cut+1:]))
-		if group == "" || role.Validate() != nil || !role.UsesPages() {
-			pair += ","
-			continue
+	for pair := range strings.SplitSeq(text, ",") {
+		group, name, _ := strings.Cut(pair, "=")
+		given := sso.GroupRole{Group: strings.TrimSpace(group), Role: store.Role(strings.TrimSpace(name))}
+		if given.Group == "" || !given.Role.UsesPages() {
+			return errors.New("give GROUP=ROLE, with a group that has no , or = and the role admin, edit, member, create or read")
 		}
-		*g = append(*g, sso.GroupRole{Group: group, Role: role})
-		pair = ""
-	}
-	if pair != "" {
-		return errors.New("give GROUP=ROLE, with the role admin, edit, member, create or read")
+		*g = append(*g, given)
 	}
 	return nil
 }
