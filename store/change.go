@@ -27,7 +27,13 @@ const (
 
 // Revokes reports whether the action ends somebody's access. A restore keeps such
 // changes in the audit list, as it keeps their effect.
-func (a Action) Revokes() bool { return a == ActionRevokeKey || a == ActionRemoveHook }
+func (a Action) Revokes() bool {
+	switch a {
+	case ActionRevokeKey, ActionRotateKey, ActionRemoveUser, ActionRemovePasskey, ActionUnshare, ActionRemoveHook:
+		return true
+	}
+	return false
+}
 
 // A Change says who did what, and when.
 type Change struct {

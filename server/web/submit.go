@@ -18,16 +18,19 @@ type formRoute struct {
 	// do does the work, and writes no answer. After an error nothing has changed.
 	do func(*call, url.Values) (outcome, error)
 	// show shows the form's page, with these values and this error, if any.
-	show      func(*call, url.Values, error) error
+	show func(*call, url.Values, error) error
+	// showLogin shows the page with the sign-in link that the form has made, if it makes any.
+	showLogin func(*call, api.Login) error
 	forGuests bool
 }
 
 // An outcome is what a form has done, as far as its answer needs to know.
 type outcome struct {
-	Location string    `json:",omitempty"`
-	Session  string    `json:",omitempty"` // the session that it started
-	Key      *api.Key  `json:",omitempty"` // the key that it made
-	Hook     *api.Hook `json:",omitempty"` // the webhook that it made
+	Location string     `json:",omitempty"`
+	Session  string     `json:",omitempty"` // the session that it started
+	Key      *api.Key   `json:",omitempty"` // the key that it made
+	Hook     *api.Hook  `json:",omitempty"` // the webhook that it made
+	Login    *api.Login `json:",omitempty"` // the sign-in link that it made
 	// MadeLink makes a repetition say that it is one, since a new link may have been wanted.
 	MadeLink bool `json:",omitempty"`
 }
@@ -66,6 +69,8 @@ func (f formRoute) answer(c *call) error {
 		return c.renderSettings(nil, *result.Key, nil)
 	case result.Hook != nil:
 		return c.renderHooks(nil, *result.Hook, nil)
+	case result.Login != nil:
+		return f.showLogin(c, *result.Login)
 	}
 	return c.sendOn(http.StatusSeeOther, result.Location)
 }
