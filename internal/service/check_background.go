@@ -17,6 +17,7 @@ const (
 	// backgroundRate is the checks a second that leave visitors nearly all of a core.
 	backgroundRate  = 25
 	backgroundHosts = 32
+	backgroundChunk = 4000
 	// outageRest is how long background checks rest after the network has seemed to be down.
 	outageRest = 15 * time.Minute
 )
@@ -68,7 +69,9 @@ func (w *watch) resting(run func(context.Context) error) func(context.Context) e
 func (w *watch) checkStale(ctx context.Context, q store.Query, since time.Time, passed func(*store.Position) error) error {
 	sweep := w.newSweep(nil)
 	defer sweep.close()
-	sweep.run.Limiter, sweep.run.HostsAtOnce = w.limiter, backgroundHosts
+	sweep.chunk = backgroundChunk
+	sweep.run.Limiter = w.limiter
+	sweep.run.HostsAtOnce = backgroundHosts
 	sweep.selects = func(l *store.Link) bool { return l.Check == nil || l.Check.CheckedAt.Before(since) }
 	return sweep.check(ctx, q, passed)
 }

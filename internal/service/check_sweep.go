@@ -23,6 +23,7 @@ const (
 type sweep struct {
 	service   *Service
 	run       check.Run
+	chunk     int                    // the most links in a chunk
 	strangers bool                   // whether their links may be requested
 	selects   func(*store.Link) bool // which is given links with their Check
 	saved     func([]store.Link)     // called every few seconds with the links that have new results
@@ -31,7 +32,7 @@ type sweep struct {
 
 // newSweep returns a sweep that may reach these private addresses, beside the server's. It must be closed.
 func (s *Service) newSweep(allow []netip.Prefix) *sweep {
-	w := &sweep{service: s, saved: func([]store.Link) {}}
+	w := &sweep{service: s, chunk: chunkLinks, saved: func([]store.Link) {}}
 	w.run = check.Run{Wanted: w.stillWanted, Witnesses: w.witnesses, Save: w.save, Fetcher: check.NewFetcher(check.Options{
 		Network: s.config.CheckNetwork,
 		Version: s.config.Version,
@@ -70,7 +71,7 @@ func (w *sweep) check(ctx context.Context, q store.Query, passed func(*store.Pos
 func (w *sweep) nextChunk(ctx context.Context, q store.Query) (targets []check.Target, last *store.Position, more bool, err error) {
 	checkedAt := map[uint64]int64{}
 	q.Limit = 500
-	for size, hasRoom := 0, true; hasRoom; hasRoom = more && len(targets) < chunkLinks && size < chunkBytes {
+	for size, hasRoom := 0, true; hasRoom; hasRoom = more && len(targets) < w.chunk && size < chunkBytes {
 		var page []store.Link
 		if page, more, err = w.service.store.Page(ctx, q); err != nil {
 			return nil, nil, false, err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/url"
 	"time"
 
@@ -86,16 +87,20 @@ func (c *call) checkAll() (outcome, error) {
 	return outcome{Location: c.address("/-/checks", nil)}, nil
 }
 
+// followMoves leads to the page of the bulk change, which can undo it.
 func (c *call) followMoves() (outcome, error) {
-	report, err := c.srv.FollowMoves(c.r.Context(), c.who, api.MovesRequest{}, nil)
-	if err != nil {
+	report, err := c.withProgress(func(ctx context.Context, progress func(api.BulkReport)) (api.BulkReport, error) {
+		return c.srv.FollowMoves(ctx, c.who, api.MovesRequest{}, progress)
+	})
+	switch {
+	case err != nil:
 		return outcome{}, err
+	case report.ID != "":
+		return c.goTo("/-/bulk", url.Values{"id": {report.ID}}, bulkNotice("replace", report)), nil
+	case report.Failed > 0 || report.Error != "":
+		return c.goTo("/-/checks", nil, bulkNotice("replace", report)), nil
 	}
-	n := notice{Text: count(report.Changed, "link") + " changed.", Warning: report.Failed > 0 || report.Error != ""}
-	if n.Warning {
-		n.Text += " Not all could be changed; review the moves again."
-	}
-	return c.goTo("/-/checks", nil, n), nil
+	return c.goTo("/-/checks", nil, notice{Text: "There is no move to follow.", Warning: true}), nil
 }
 
 // checkLink checks the link of a link's page.

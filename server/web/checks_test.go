@@ -54,8 +54,9 @@ func TestChecksInThePages(t *testing.T) {
 	equal(t, "failing links", u.get("/-/links?check=failing").listed(), []string{"gone"})
 	u.get("/-/links?q=manual").want(http.StatusOK, "<b>Manual")
 
-	u.get("/-/checks?moves").want(http.StatusOK, "1 link would change").submit("Follow the moves").follow().want(http.StatusOK, "1 link changed")
+	page = u.get("/-/checks?moves").want(http.StatusOK, "1 link would change").submit("Follow the moves").follow().want(http.StatusOK, "1 link changed")
 	equal(t, "the moved link", s.link("old").URL, destinations+"/new")
+	page.submit("Undo the change of 1 link").follow().want(http.StatusOK, "Undone for 1 link")
 
 	reader := s.signIn(s.Key("reader", store.RoleRead))
 	equal(t, "a reader's buttons", len(reader.get("/-/checks").want(http.StatusOK, "1 link needs care").all("name", "do")), 0)

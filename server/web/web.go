@@ -66,7 +66,7 @@ func New(srv *server.Server) *Pages {
 		"GET /-/qr.png":    members((*call).qrCode),
 		"GET /-/qr.svg":    members((*call).qrCode),
 		"GET /-/checks":    members((*call).checks),
-		"POST /-/checks":   formRoute{do: (*call).changeChecks, show: (*call).showChecks}.answer,
+		"POST /-/checks":   showingProgress(formRoute{do: (*call).changeChecks, show: (*call).showChecks}),
 		"POST /-/check":    formRoute{do: (*call).checkLink, show: (*call).showLink}.answer,
 		"GET /-/overview":  members((*call).overview),
 		"GET /-/settings":  members((*call).settings),
