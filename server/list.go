@@ -20,13 +20,13 @@ func limitOf(query url.Values) int {
 }
 
 func (h *Handler) getLinks(w http.ResponseWriter, r *http.Request, who service.Caller) error {
-	query, err := parameters(r, "q", "tag", "state", "check", "sort", "limit", "cursor")
+	query, err := parameters(r, "q", "tag", "state", "owner", "check", "sort", "limit", "cursor")
 	if err != nil {
 		return err
 	}
 	page, err := h.Links(r.Context(), who, api.LinkQuery{
 		Search: query.Get("q"), Tags: query["tag"], State: query.Get("state"), Sort: query.Get("sort"),
-		Check: query.Get("check"), Limit: limitOf(query), Cursor: query.Get("cursor"),
+		Check: query.Get("check"), Owner: query.Get("owner"), Limit: limitOf(query), Cursor: query.Get("cursor"),
 	})
 	return reply(w, page, err)
 }

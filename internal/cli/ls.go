@@ -39,6 +39,7 @@ func (a *app) lsCommand() *cobra.Command {
 	flags.StringSliceVar(&q.Tags, "tag", nil, "only links with this `tag`")
 	flags.StringVar(&q.State, "state", "", "only this `state`: active, scheduled, expired, used_up, deleted, or all")
 	flags.StringVar(&q.Check, "check", "", "only this `result` of a check: unchecked, ok, moved, failing, dead or unknown")
+	flags.StringVar(&q.Owner, "owner", "", "only the links of this `owner`: a user, admins, or key:NAME")
 	flags.StringVar(&q.Sort, "sort", "newest", "the `order`: newest, oldest, created, clicks, code, title or url; -clicks reverses")
 	flags.IntVar(&q.Limit, "limit", api.DefaultLimit, "the `number` of links on a page")
 	flags.StringVar(&q.Cursor, "cursor", "", "go on from this `cursor`, the next of an earlier --json page")
@@ -56,7 +57,7 @@ func (a *app) ls(ctx context.Context, client *api.Client, q api.LinkQuery, all b
 			err = printJSON(a.stdout, page)
 		case len(page.Links) > 0:
 			err = linkTable(page.Links, first, !all || page.Next == "").write(a.stdout, terminalWidth(a.stdout))
-		case q.Search == "" && len(q.Tags) == 0 && q.State == "" && q.Check == "":
+		case q.Search == "" && len(q.Tags) == 0 && q.State == "" && q.Owner == "" && q.Check == "":
 			a.note("There are no links. Make one with `shorten add URL`.")
 		default:
 			a.note("No link matches.")
@@ -86,6 +87,7 @@ func linkTable(links []api.Link, first, last bool) table {
 		{"CREATED", func(l api.Link) string { return l.CreatedAt.Local().Format("2006-01-02") }},
 		{"STATE", func(l api.Link) string { return textIf(l.State != store.Active, string(l.State)) }},
 		{"CHECK", func(l api.Link) string { return textIf(l.Check.State != store.CheckUnchecked, string(l.Check.State)) }},
+		{"OWNER", func(l api.Link) string { return l.Owner }},
 		{"URL", func(l api.Link) string { return l.URL }},
 		{"TITLE", api.Link.ShownTitle},
 		{"TAGS", func(l api.Link) string { return strings.Join(l.Tags, ", ") }},

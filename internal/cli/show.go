@@ -50,6 +50,9 @@ func linkFacts(l api.Link) table {
 			rows = append(rows, []string{setting.Field, strings.TrimSuffix(line, "\n")})
 		}
 	}
+	if l.Owner != "" {
+		rows = append(rows, []string{"owner", l.Owner})
+	}
 	return append(append(rows, checkFacts(l.Check)...),
 		[]string{"state", string(l.State)},
 		[]string{"clicks", fmt.Sprintf("%d, and %d by bots", l.Clicks, l.BotClicks)},

@@ -63,7 +63,7 @@ func (s *Service) query(who Caller, request api.LinkQuery) (q store.Query, err e
 		Sort:    store.Sort(sort),
 		Reverse: reverse,
 	}
-	if who.Role == store.RoleCreate {
+	if !who.Role.May(store.SeeAllLinks) {
 		q.Owner = &who.Owner
 	}
 	text := request.Search + strings.Join(q.Tags, "")

@@ -33,6 +33,11 @@ func (s *Service) listing(ctx context.Context, who Caller, request api.LinkQuery
 	if q.Within, err = s.linksInCheckState(ctx, request.Check); err != nil {
 		return listing{}, err
 	}
+	if request.Owner != "" {
+		if q.Owner, err = s.ownerFilter(ctx, who, request.Owner); err != nil {
+			return listing{}, err
+		}
+	}
 	pasted, err := s.pastedLink(ctx, request.Search, q)
 	if pasted != nil {
 		q.Except = pasted.ID

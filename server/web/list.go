@@ -48,6 +48,7 @@ type listView struct {
 	form
 	Search                string
 	Checks                []choice // empty until a check has run
+	Owners                []choice // empty until there are users
 	States, Sorts         []choice
 	Tags                  []choice // each leads to the list without it
 	Rows                  []row
@@ -61,7 +62,7 @@ type listView struct {
 
 func (c *call) linkQuery() api.LinkQuery {
 	q := api.LinkQuery{Search: c.query.Get("q"), State: c.query.Get("state"), Sort: c.query.Get("sort"), Cursor: c.query.Get("cursor")}
-	q.Check = c.query.Get("check")
+	q.Check, q.Owner = c.query.Get("check"), c.query.Get("owner")
 	for _, tag := range c.query["tag"] {
 		tag = strings.TrimSpace(tag)
 		if tag != "" && !slices.Contains(q.Tags, tag) {
@@ -97,7 +98,8 @@ func (c *call) showList(values url.Values, problem error) error {
 		Search:   q.Search,
 		Rows:     c.rows(found.Links, here),
 		Count:    total,
-		Filtered: q.Search != "" || q.State != "" || q.Check != "" || len(q.Tags) > 0,
+		Owners:   c.ownerChoices(q.Owner, found.Links),
+		Filtered: q.Search != "" || q.State != "" || q.Check != "" || q.Owner != "" || len(q.Tags) > 0,
 		Deleted:  q.State == string(store.Deleted),
 		States: choices(q.State, "", "Any state", "active", "Active", "scheduled", "Scheduled", "expired", "Expired",
 			"used_up", "Used up", "deleted", "Deleted"),
@@ -111,7 +113,7 @@ func (c *call) showList(values url.Values, problem error) error {
 	view.Action = c.address("/-/links", here)
 	view.ReplacePage, view.LastBulk = c.address("/-/replace", firstPage), c.query.Get("bulk")
 	for i := range view.Rows {
-		view.Rows[i].Selectable = c.who.MayCreate()
+		view.Rows[i].Selectable = c.who.ControlsLinksOf(view.Rows[i].OwnerID)
 		view.Rows[i].Ticked = slices.Contains(values["link"], shownValue(view.Rows[i].Link))
 	}
 	for _, tag := range q.Tags {
