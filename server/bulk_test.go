@@ -40,7 +40,7 @@ func TestReplaceReachesEveryDestinationAndIsUndoneAsOne(t *testing.T) {
 	equal(t, "long", done.Problems[0].Code)
 	expect(t, s.API("GET", "/links/all", ""), 200, "/blog/f", "/blog/r", "/blog/s")
 	audit := servertest.JSON[api.ChangePage](t, s.API("GET", "/audit?limit=2", "")).Changes
-	equal(t, &api.BulkSummary{ID: done.ID, Kind: store.BulkReplace, Changed: 3, Done: true}, audit[0].Bulk)
+	equal(t, &api.BulkSummary{ID: done.ID, Kind: store.BulkReplace, Changed: 3, Done: true, Example: &done.Links[0]}, audit[0].Bulk)
 	equal(t, store.ActionCreate, audit[1].Action)
 
 	s.API("PATCH", "/links/edited", "title=Since")
@@ -50,8 +50,20 @@ func TestReplaceReachesEveryDestinationAndIsUndoneAsOne(t *testing.T) {
 	equal(t, []any{"edited", int64(1)}, []any{undo.Problems[0].Code, undo.Purged})
 	equal(t, all.Settings(), new(linkOf(t, s.API("GET", "/links/all", ""))).Settings())
 	equal(t, "", linkOf(t, s.API("GET", "/links/purged", "")).URL)
-	bulkReport(t, s.API("POST", "/bulk/"+done.ID+"/undo", ""), 0, 1, 1)
+	equal(t, "", bulkReport(t, s.API("POST", "/bulk/"+done.ID+"/undo", ""), 0, 1, 1).ID)
 	bulkReport(t, s.API("POST", "/bulk", `{"replace":{"from":"`+old+`","to":"`+s.URL+`"},"codes":["all"]}`), 0, 0, 1)
+}
+
+func TestReplaceNamesWhatItSkips(t *testing.T) {
+	s := start(t)
+	for _, code := range []string{"a", "deleted", "docs"} {
+		s.Add(`{"slug":"` + code + `","url":"example.com/` + code + `"}`)
+	}
+	s.API("DELETE", "/links/deleted", "")
+	const replace = `{"replace":{"from":"example.com","to":"example.com/docs"}}`
+	expect(t, s.API("POST", "/bulk", replace), 200, `"changed":1`, `"skipped":2`, "it is deleted", "has the new start already")
+	equal(t, 3, len(bulkReport(t, s.API("POST", "/bulk", replace), 0, 0, 0).Skips))
+	leadsTo(t, s.Visit("/a"), 301, "https://example.com/docs/a")
 }
 
 func TestABulkChangeTouchesOnlyWhatTheCallerMayChange(t *testing.T) {
@@ -154,6 +166,12 @@ func TestImportUpdatesTheFieldsThatTheFileHas(t *testing.T) {
 	update("", "code,tags\nsame,\"a,b\"\nunknown,a\n", 0, 1, 0, 1)
 	expect(t, s.API("GET", "/links/same", ""), 200, `["a","b"]`, "example.com/1")
 	expect(t, s.API("GET", "/links/unknown", ""), 404)
+
+	update("", `{"code":"same","tags":[]}`, 0, 1, 0, 0)
+	update("", "code,password\nsame,sesame\n", 0, 0, 0, 1)
+	for _, state := range []string{"deleted", "active"} {
+		equal(t, int64(1), update("", "code,state\nsame,"+state+"\n", 0, 1, 0, 0).Warned)
+	}
 
 	// An export takes each link back to what it was, whether a field was set or cleared since.
 	for _, export := range exports {

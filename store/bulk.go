@@ -17,6 +17,7 @@ const (
 	BulkPatch     BulkKind = "patch"
 	BulkReplace   BulkKind = "replace"
 	BulkRenameTag BulkKind = "rename_tag"
+	BulkRemoveTag BulkKind = "remove_tag"
 	BulkDelete    BulkKind = "delete"
 	BulkRestore   BulkKind = "restore"
 	BulkImport    BulkKind = "import"

@@ -144,14 +144,15 @@ func (b *Bulk) check(ctx context.Context, before, after *Link) error {
 	return b.store.checkMove(ctx, b.who, &move{*before, *after})
 }
 
-var errPlanIsStale = errors.New("the link has changed since its edit was planned")
+var (
+	errPlanIsStale = errors.New("the link has changed since its edit was planned")
+	errNotBegun    = errors.New("the bulk change has no ID yet")
+)
 
 // commit stores planned edits. A link that has changed meanwhile is planned again.
+// The bulk change begins only once a plan has held, so that no entry stands for nothing.
 func (b *Bulk) commit(ctx context.Context, edits []*BulkEdit) error {
 	for len(edits) > 0 {
-		if err := b.begin(ctx); err != nil {
-			return err
-		}
 		refusals, err := b.modify(ctx, edits)
 		if err != nil {
 			return err
@@ -159,6 +160,11 @@ func (b *Bulk) commit(ctx context.Context, edits []*BulkEdit) error {
 		var again []*BulkEdit
 		for i, e := range edits {
 			switch {
+			case errors.Is(refusals[i], errNotBegun):
+				if err := b.begin(ctx); err != nil {
+					return err
+				}
+				again = append(again, e)
 			case errors.Is(refusals[i], errPlanIsStale):
 				if err := b.plan(ctx, e); err != nil {
 					return err
@@ -192,6 +198,9 @@ func (b *Bulk) modify(ctx context.Context, edits []*BulkEdit) (refusals []error,
 			if !sameContent(l, &e.Link) {
 				current[i] = l
 				return nil, errPlanIsStale
+			}
+			if b.info.ID == 0 {
+				return nil, errNotBegun
 			}
 			before := *l
 			l.setContent(e.After)

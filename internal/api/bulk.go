@@ -59,16 +59,17 @@ type BulkFilter struct {
 	Tags   FilterTags `json:"tag,omitempty"`
 	State  string     `json:"state,omitempty"`
 	Check  string     `json:"check,omitempty"`
+	Owner  string     `json:"owner,omitempty"`
 }
 
 // Filter returns what the query selects, without its order and its page.
 func (q LinkQuery) Filter() *BulkFilter {
-	return &BulkFilter{Search: q.Search, Tags: q.Tags, State: q.State, Check: q.Check}
+	return &BulkFilter{Search: q.Search, Tags: q.Tags, State: q.State, Check: q.Check, Owner: q.Owner}
 }
 
 // Query is the inverse of LinkQuery.Filter.
 func (f BulkFilter) Query() LinkQuery {
-	return LinkQuery{Search: f.Search, Tags: f.Tags, State: f.State, Check: f.Check}
+	return LinkQuery{Search: f.Search, Tags: f.Tags, State: f.State, Check: f.Check, Owner: f.Owner}
 }
 
 // FilterTags are the tags that a link must all have. In JSON, one needs no list around it.
@@ -92,12 +93,17 @@ type BulkReport struct {
 	Changed   int64      `json:"changed"`
 	Unchanged int64      `json:"unchanged"` // links that were as asked already
 	Failed    int64      `json:"failed"`
+	Skipped   int64      `json:"skipped"`          // links that match, but that are left alone on purpose
 	Purged    int64      `json:"purged,omitempty"` // links that an undo found erased
 	Links     []BulkLink `json:"links"`            // that were changed
 	Problems  []BulkLink `json:"problems"`         // that failed
+	Skips     []BulkLink `json:"skips"`            // that were skipped
 	Done      bool       `json:"done"`
 	Error     string     `json:"error,omitempty"` // why it ended early
 }
+
+// Seen returns how many links have been dealt with.
+func (r *BulkReport) Seen() int64 { return r.Changed + r.Unchanged + r.Failed + r.Skipped }
 
 // AppendSome is append for a list that gathers the steps of a stream, and keeps only its first MaxLimit items.
 func AppendSome[T any](kept, more []T) []T {
@@ -110,7 +116,7 @@ type BulkLink struct {
 	ShortURL  string       `json:"short_url,omitempty"` // empty if no link has the code
 	Fields    []Difference `json:"fields,omitempty"`
 	LostCodes []string     `json:"lost_codes,omitempty"` // as in an Undone
-	Reason    string       `json:"reason,omitempty"`     // why it failed
+	Reason    string       `json:"reason,omitempty"`     // why it failed, or was skipped
 }
 
 // A BulkSummary says what a stored bulk change was.
@@ -120,6 +126,8 @@ type BulkSummary struct {
 	Changed int64          `json:"changed"`
 	Undoes  string         `json:"undoes,omitempty"`
 	Done    bool           `json:"done"` // false while it runs, and if it was interrupted
+	// Example is one of its links, in the audit list.
+	Example *BulkLink `json:"example,omitempty"`
 }
 
 // A BulkPage is a stored bulk change, with a page of its links.

@@ -121,7 +121,7 @@ type EventData struct {
 	Fields []Difference `json:"fields,omitempty"`
 	Purged bool         `json:"purged,omitempty"` // the link has been erased, so only its codes are left
 	Clicks *ClickCounts `json:"clicks,omitempty"`
-	Bulk   *BulkTotals `json:"bulk,omitempty"`
+	Bulk   *BulkTotals  `json:"bulk,omitempty"`
 	Error  string       `json:"error,omitempty"`
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"syscall"
 	"time"
 
 	"shorten/internal/api"
@@ -37,10 +38,10 @@ func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Re
 	request.Accept = api.ReportStream
 	reports, err := client.Open(ctx, request)
 	if err != nil {
-		return api.BulkReport{}, err
+		return api.BulkReport{}, adviseRerun(err)
 	}
 	defer reports.Close()
-	links, problems := []api.BulkLink{}, []api.BulkLink{}
+	links, problems, skips := []api.BulkLink{}, []api.BulkLink{}, []api.BulkLink{}
 	shown, id := time.Now(), ""
 	for decoder := json.NewDecoder(reports); ; {
 		var report api.BulkReport
@@ -53,20 +54,32 @@ func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Re
 			return report, err
 		}
 		links, problems = api.AppendSome(links, report.Links), api.AppendSome(problems, report.Problems)
+		skips = api.AppendSome(skips, report.Skips)
 		if report.Done {
-			report.Links, report.Problems = links, problems
+			report.Links, report.Problems, report.Skips = links, problems, skips
 			return report, nil
 		}
 		if time.Since(shown) >= progressEvery {
 			shown = time.Now()
-			a.note("%d links so far%s", report.Changed+report.Unchanged+report.Failed, textIf(id != "", ", in the bulk change "+id))
+			a.note("%d links so far%s", report.Seen(), textIf(id != "", ", in the bulk change "+id))
 		}
 	}
+}
+
+// adviseRerun says what to do if the server went away before its first report.
+func adviseRerun(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) {
+		return fmt.Errorf("%w; part of the work may be done, so run it again to finish it", err)
+	}
+	return err
 }
 
 func (a *app) printStep(report *api.BulkReport) error {
 	for _, problem := range report.Problems {
 		a.note("%s%s", textIf(problem.ShortURL != "", readable(problem.ShortURL)+": "), problem.Reason)
+	}
+	for _, skip := range report.Skips {
+		a.note("%s: skipped, since %s", readable(skip.ShortURL), skip.Reason)
 	}
 	if !report.DryRun || a.json {
 		return nil
@@ -93,6 +106,9 @@ func (a *app) finishBulk(report api.BulkReport) error {
 		verb = "would be changed"
 	}
 	summary := fmt.Sprintf("%s %s, %d unchanged, %d failed", some(report.Changed, "link"), verb, report.Unchanged, report.Failed)
+	if report.Skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped", report.Skipped)
+	}
 	if report.Purged > 0 {
 		summary += fmt.Sprintf(", %d purged since", report.Purged)
 	}

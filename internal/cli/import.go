@@ -69,7 +69,7 @@ file gets the fields that the file has, and keeps the others.`,
 			problem.Detail = problem.Reword(problem.Detail, asFlag)
 		}
 		if err != nil {
-			return err
+			return adviseRerun(err)
 		}
 		defer reports.Close()
 		return a.followImport(reports)
@@ -94,7 +94,7 @@ func (a *app) followImport(reports io.Reader) error {
 	for {
 		var report api.ImportReport
 		if err := decoder.Decode(&report); err != nil {
-			return fmt.Errorf("the import was interrupted; run it again to add the rest (%w)", err)
+			return fmt.Errorf("the import was interrupted; run it again to finish it (%w)", err)
 		}
 		problems = a.noteRows(problems, report.Problems, "")
 		warnings = a.noteRows(warnings, report.Warnings, "warning: ")

@@ -72,6 +72,11 @@ func (a *app) printAuditPage(ctx context.Context, client *api.Client, request ap
 		}
 		if c.Bulk != nil {
 			subject, details = c.Bulk.ID, []string{describeBulk(c.Bulk)}
+			if example := c.Bulk.Example; example != nil {
+				for _, d := range example.Fields {
+					details = append(details, "such as /"+example.Code+", "+strings.ReplaceAll(d.String(), "\n", "; "))
+				}
+			}
 		}
 		row := []string{localTime(c.At), c.By, string(c.Action), subject}
 		if len(details) == 0 {

@@ -57,7 +57,7 @@ func (a *app) changingTag(cmd *cobra.Command) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if report.Changed+report.Unchanged+report.Failed == 0 && report.ID == "" {
+		if report.Seen() == 0 && report.ID == "" {
 			return fmt.Errorf("no link has the tag %q", tag.From)
 		}
 		return a.finishBulk(report)

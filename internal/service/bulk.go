@@ -102,6 +102,10 @@ func (s *Service) selectLinks(ctx context.Context, who Caller, request *api.Bulk
 		return s.namedLinks(ctx, who, refs), nil
 	case request.Domain != "":
 		return nil, store.Invalid("domain", "domain says where the codes are, and does not go with a filter")
+	case request.Filter != nil && request.Filter.State == "" && defaultFilter != nil:
+		filter := *request.Filter
+		filter.State = defaultFilter.State
+		return s.matchingLinks(ctx, who, filter)
 	case request.Filter != nil:
 		return s.matchingLinks(ctx, who, *request.Filter)
 	case defaultFilter != nil:

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -19,8 +20,11 @@ type bulkJob struct {
 	step     store.BulkStep
 	report   api.BulkReport
 
-	listedLinks, listedProblems listBudget
+	listedLinks, listedProblems, listedSkips listBudget
 }
+
+// errSkipped is the kind of refusal by which an edit leaves a link alone, without failing.
+var errSkipped = fmt.Errorf("%w", store.ErrConflict)
 
 // startBulk starts a bulk change. If progress is given, it gets a report after each
 // step, with what is to be listed since the last. Those reports name every problem,
@@ -33,7 +37,7 @@ func (s *Service) startBulk(ctx context.Context, who Caller, request store.BulkR
 	if err != nil {
 		return nil, err
 	}
-	report := api.BulkReport{DryRun: request.DryRun, Links: []api.BulkLink{}, Problems: []api.BulkLink{}}
+	report := api.BulkReport{DryRun: request.DryRun, Links: []api.BulkLink{}, Problems: []api.BulkLink{}, Skips: []api.BulkLink{}}
 	return &bulkJob{Service: s, bulk: bulk, progress: progress, report: report}, nil
 }
 
@@ -43,7 +47,7 @@ func (j *bulkJob) run(ctx context.Context, edits iter.Seq2[store.BulkEdit, error
 	err := j.applyAll(ctx, edits)
 	j.report.ID = j.id()
 	if err != nil {
-		if j.report.ID == "" && j.report.Changed+j.report.Unchanged+j.report.Failed == 0 {
+		if j.report.ID == "" && j.report.Seen() == 0 {
 			return api.BulkReport{}, err
 		}
 		j.report.Error = j.Problem(err).Detail
@@ -93,7 +97,7 @@ func (j *bulkJob) applyStep(ctx context.Context) error {
 	if j.progress != nil {
 		j.report.ID = j.id()
 		j.progress(j.report)
-		j.report.Links, j.report.Problems = []api.BulkLink{}, []api.BulkLink{}
+		j.report.Links, j.report.Problems, j.report.Skips = []api.BulkLink{}, []api.BulkLink{}, []api.BulkLink{}
 	}
 	return nil
 }
@@ -101,6 +105,13 @@ func (j *bulkJob) applyStep(ctx context.Context) error {
 func (j *bulkJob) count(e *store.BulkEdit) {
 	streamed := j.progress != nil
 	switch {
+	case errors.Is(e.Err, errSkipped):
+		j.report.Skipped++
+		if j.listedSkips.hasRoom() {
+			skip := j.bulkLink(&e.Link, nil)
+			skip.Reason = e.Err.Error()
+			j.report.Skips = j.listedSkips.add(j.report.Skips, skip)
+		}
 	case e.Err != nil:
 		j.report.Failed++
 		if streamed || j.listedProblems.hasRoom() {

@@ -92,21 +92,37 @@ func (s *Service) replaceOperation(who Caller, starts api.FromTo) (bulkOperation
 	if err != nil {
 		return bulkOperation{}, store.Invalid("to", "%v", err)
 	}
-	concerns := func(l *store.Link) bool {
-		for _, destination := range l.Destinations() {
-			if replacement.Matches(*destination) {
-				return true
-			}
-		}
-		return false
+	moves := func(destination string) bool {
+		return replacement.Matches(destination) && !replacement.IsMoved(destination)
 	}
-	edit := s.redirectEdit(who, func(destination string) (string, error) {
-		if !replacement.Matches(destination) {
+	move := s.redirectEdit(who, func(destination string) (string, error) {
+		if !moves(destination) {
 			return destination, nil
 		}
 		return replacement.Apply(destination)
 	})
-	return bulkOperation{kind: store.BulkReplace, edit: each(edit), concerns: concerns, defaultFilter: &api.BulkFilter{}, once: true}, nil
+	edit := func(l *store.Link) error {
+		switch {
+		case !anyDestination(l, moves) && anyDestination(l, replacement.IsMoved):
+			return store.Refuse(errSkipped, "its destination has the new start already")
+		case l.Deleted:
+			return store.Refuse(errSkipped, "it is deleted; if you restore it, replace again")
+		}
+		return move(l)
+	}
+	return bulkOperation{
+		kind: store.BulkReplace, edit: each(edit), once: true, defaultFilter: &api.BulkFilter{State: string(store.AnyState)},
+		concerns: func(l *store.Link) bool { return anyDestination(l, replacement.Matches) },
+	}, nil
+}
+
+func anyDestination(l *store.Link, holds func(destination string) bool) bool {
+	for _, destination := range l.Destinations() {
+		if holds(*destination) {
+			return true
+		}
+	}
+	return false
 }
 
 // redirectEdit returns the edit that passes each of a link's destinations through
@@ -147,5 +163,9 @@ func renameTagOperation(tag api.FromTo) (bulkOperation, error) {
 		return nil
 	}
 	tagged := &api.BulkFilter{Tags: []string{tag.From}, State: string(store.AnyState)}
-	return bulkOperation{kind: store.BulkRenameTag, edit: each(rename), defaultFilter: tagged}, nil
+	kind := store.BulkRenameTag
+	if tag.To == "" {
+		kind = store.BulkRemoveTag
+	}
+	return bulkOperation{kind: kind, edit: each(rename), defaultFilter: tagged}, nil
 }

@@ -58,17 +58,32 @@ func (s *Service) Audit(ctx context.Context, who Caller, cursor string, limit in
 	for i, c := range changes {
 		page.Changes[i] = s.showChange(c)
 		if c.Action == store.ActionBulk {
-			info, err := s.store.BulkInfo(ctx, who.Actor, c.Bulk)
-			if err != nil {
+			if err := s.completeBulkEntry(ctx, who, c.Bulk, &page.Changes[i]); err != nil {
 				return api.ChangePage{}, err
 			}
-			page.Changes[i].Bulk = new(summaryOf(info))
 		}
 	}
 	if next != nil {
 		page.Next = writeCursor(next)
 	}
 	return page, err
+}
+
+// completeBulkEntry completes the audit entry of a bulk change. One of its links shows what
+// was done: the request itself is not stored, since it would outlast a purge.
+func (s *Service) completeBulkEntry(ctx context.Context, who Caller, id store.BulkID, entry *api.Change) error {
+	info, err := s.store.BulkInfo(ctx, who.Actor, id)
+	if err != nil {
+		return err
+	}
+	entry.Bulk = new(summaryOf(info))
+	for c, err := range s.store.BulkChanges(ctx, id, 0) {
+		if err == nil {
+			entry.Bulk.Example = new(s.bulkLink(c.Before, c.After))
+		}
+		return err
+	}
+	return nil
 }
 
 func (s *Service) showChange(c store.Change) api.Change {

@@ -112,12 +112,18 @@ func (j *importJob) applyUpdates(ctx context.Context, rows []*importRow) error {
 	for i, row := range rows {
 		edit := &u.step.Edits[i]
 		row.err, row.updated = edit.Err, edit.After != nil
-		keepsPassword := row.link.PasswordHash == store.Locked && edit.Link.PasswordHash != ""
-		if !row.updated || keepsPassword {
+		if !row.updated || row.link.PasswordHash == store.Locked { // No link is locked by an update.
 			row.warnings = nil
 		}
-		if row.updated {
-			u.count(edit)
+		if !row.updated {
+			continue
+		}
+		u.count(edit)
+		switch {
+		case edit.After.Deleted && !edit.Link.Deleted:
+			row.warnings = []string{"the row is of a deleted link, so the link is deleted"}
+		case edit.Link.Deleted && !edit.After.Deleted:
+			row.warnings = append(row.warnings, "the link was deleted and the row is not, so the link works again")
 		}
 	}
 	u.step.Reset()
@@ -135,6 +141,9 @@ func (j *importJob) update(l *store.Link, row *importRow) error {
 		return nil
 	case l.Purged():
 		return store.Refuse(store.ErrConflict, "the link with this code was purged; to use the code again, add a link with it")
+	}
+	if from.PasswordHash == store.Locked && l.PasswordHash == "" {
+		return store.Invalid("password", "the row has a password, which an import cannot set, and the link has none; set it with edit --password")
 	}
 	before := *l
 	take(&l.URL, from.URL, false)
@@ -156,7 +165,7 @@ func (j *importJob) update(l *store.Link, row *importRow) error {
 		l.Rules = from.Rules
 	}
 	// A file that only says that there is a password does not know better than the link.
-	if from.PasswordHash != store.Locked || l.PasswordHash == "" {
+	if from.PasswordHash != store.Locked {
 		take(&l.PasswordHash, from.PasswordHash, has["password"])
 	}
 	if has["aliases"] || len(from.Aliases) > 0 {

@@ -76,15 +76,17 @@ func NewReplacement(from, to Prefix) (Replacement, error) {
 	return Replacement{from: from, to: to, extends: within && tail != "" && tail != "/"}, nil
 }
 
-// Matches reports whether a destination starts with what is replaced. One that has
-// the new start already does not, or a second run would move it further.
+// Matches reports whether a destination starts with what is replaced.
 func (r Replacement) Matches(destination string) bool {
 	_, matches := r.from.cut(destination)
-	if matches && r.extends {
-		_, moved := r.to.cut(destination)
-		return !moved
-	}
 	return matches
+}
+
+// IsMoved reports whether a destination Matches only because it has the new start,
+// which begins with the old. To replace it would move it further on every run.
+func (r Replacement) IsMoved(destination string) bool {
+	_, hasNewStart := r.to.cut(destination)
+	return r.extends && hasNewStart
 }
 
 // Apply returns a destination that Matches with its new start. The rest stays byte

@@ -46,7 +46,7 @@ mailto:a@example.com mailto:b@example.com mailto:a@example.com.example.net same`
 			t.Fatalf("%s: %v, %v, %v", line, fromErr, toErr, err)
 		}
 		got := "same"
-		if replacement.Matches(parts[2]) {
+		if replacement.Matches(parts[2]) && !replacement.IsMoved(parts[2]) {
 			if got, err = replacement.Apply(parts[2]); err != nil {
 				got = "refused"
 			}

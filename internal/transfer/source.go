@@ -103,6 +103,9 @@ func Open(file io.ReaderAt, size int64, o Options) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+	if o.Update {
+		s.scan = allowingPartial(s.scan)
+	}
 	if err := s.survey(chosen); err != nil {
 		return nil, err
 	}

@@ -28,14 +28,32 @@ func recognisePartial(text io.Reader, chosen choices, failure error) (string, sc
 		return "", nil, err
 	}
 	t := findTable(s, chosen)
-	if t == nil || !t.header.isPartial() || !t.header.hasCodes() || len(t.header.columns) < 2 {
+	if t == nil || !t.header.allowPartial() {
 		return "", nil, failure
 	}
-	// Any other fault of the header stands.
-	if t.header.err.Error() == t.header.incomplete(nil).Error() {
-		t.header.err = nil
-	}
 	return t.format(), t.scan, t.check(chosen)
+}
+
+// allowingPartial returns a scanner whose rows need no destinations, if they have codes.
+func allowingPartial(scan scanner) scanner {
+	return func(text io.Reader, emit func(entry) error) error {
+		return scan(text, func(e entry) error {
+			if e.header != nil && !e.aside {
+				e.header.allowPartial()
+			}
+			return emit(e)
+		})
+	}
+}
+
+// allowPartial accepts a header that has codes and other fields, and whose only fault
+// is to have no destinations. It reports whether it did.
+func (h *header) allowPartial() bool {
+	if h.err == nil || !h.isPartial() || !h.hasCodes() || len(h.columns) < 2 || h.err.Error() != h.incomplete(nil).Error() {
+		return false
+	}
+	h.err = nil
+	return true
 }
 
 // isPartial reports whether the header has no destinations, so that its rows can only update links.

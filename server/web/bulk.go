@@ -129,7 +129,7 @@ func bulkNotice(action string, report api.BulkReport) notice {
 			codes = append(codes, problem.Code)
 		}
 		n.Text += fmt.Sprintf(" %s of %s could not be changed: %s. %s.", number(report.Failed),
-			number(report.Changed+report.Unchanged+report.Failed), enumerate(asPaths(codes)), sentence(brief(report.Problems[0].Reason)))
+			number(report.Seen()), enumerate(asPaths(codes)), sentence(brief(report.Problems[0].Reason)))
 	}
 	if report.Error != "" {
 		n.Text += " It stopped early, so do it again to finish it: " + report.Error + "."
@@ -142,7 +142,8 @@ type dryRunView struct {
 	form
 	Report api.BulkReport
 	Links  []bulkRow
-	Hidden url.Values // what was asked for
+	Left   []api.BulkLink // those that would fail or be skipped
+	Hidden url.Values     // what was asked for
 	Ask    string
 	Back   string
 }
@@ -190,7 +191,7 @@ func (c *call) showDryRun(values url.Values) error {
 	}
 	list := c.linkQuery().Values()
 	view := dryRunView{
-		form: c.form(values, nil), Report: report, Links: c.bulkRows(report.Links),
+		form: c.form(values, nil), Report: report, Links: c.bulkRows(report.Links), Left: append(report.Problems, report.Skips...),
 		Hidden: with(with(values, once.Field), confirmed, "yes"),
 		Ask:    fmt.Sprintf(wordingOf(values.Get("do")).ask, count(report.Changed, "link")),
 		Back:   c.address("/-/links", list),
