@@ -135,8 +135,8 @@ func IsRefusal(err error) bool {
 }
 
 func (b *Bulk) check(ctx context.Context, before, after *Link) error {
-	if !b.who.Controls(before) {
-		return Refuse(ErrConflict, "the link %q belongs to somebody else", before.Code)
+	if err := b.store.checkOwner(ctx, b.who, before, after); err != nil {
+		return err
 	}
 	if err := after.Validate(); err != nil {
 		return err

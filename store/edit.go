@@ -46,6 +46,10 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 			if gainsLimit(&before, l) && !flushed {
 				return nil, errUnflushed
 			}
+			// Whoever asks for the same link again renews it, even a guest.
+			if err := s.checkOwner(ctx, who, &before, l); err != nil && c.Action != ActionRenew {
+				return nil, err
+			}
 			c.record(who, &before, l, total)
 			if err := l.Validate(); err != nil {
 				return nil, err
@@ -98,10 +102,10 @@ func (c *Change) record(who Actor, before, after *Link, total Clicks) {
 // gainsLimit reports whether a change sets a limit, against which all clicks so far count.
 func gainsLimit(before, after *Link) bool { return before.MaxClicks == 0 && after.MaxClicks > 0 }
 
-// setContent copies all that an owner can change.
+// setContent copies all that an edit can change.
 func (l *Link) setContent(from *Link) {
 	l.Code, l.Aliases, l.URL, l.Title, l.Tags = from.Code, from.Aliases, from.URL, from.Title, from.Tags
-	l.Options, l.Deleted = from.Options, from.Deleted
+	l.Options, l.Deleted, l.Owner = from.Options, from.Deleted, from.Owner
 }
 
 func sameContent(a, b *Link) bool {
@@ -146,7 +150,7 @@ func (s *Store) Delete(ctx context.Context, who Actor, id uint64, versions ...st
 // Purge deletes a link and erases all of it but its codes and its clicks.
 func (s *Store) Purge(ctx context.Context, who Actor, id uint64, versions ...string) (Link, error) {
 	return s.change(ctx, who, id, versions, Change{Action: ActionPurge}, func(l *Link) error {
-		l.setContent(&Link{Code: l.Code, Aliases: l.Aliases, Deleted: true})
+		l.setContent(&Link{Code: l.Code, Aliases: l.Aliases, Owner: l.Owner, Deleted: true})
 		return nil
 	})
 }

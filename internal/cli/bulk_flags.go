@@ -17,18 +17,19 @@ type bulkFlags struct {
 	dryRun  bool
 }
 
-// newBulkFlags adds --where, --dry-run, and a flag for tags under the given name.
+// newBulkFlags adds --where, --where-owner, --dry-run, and a flag for tags under the given name.
 func newBulkFlags(cmd *cobra.Command, tagFlag string) *bulkFlags {
 	f := &bulkFlags{cmd: cmd, tagFlag: tagFlag}
 	cmd.Flags().StringVar(&f.filter.Search, "where", "", "the links that ls finds for this `query`")
 	cmd.Flags().StringSliceVar((*[]string)(&f.filter.Tags), tagFlag, nil, "the links with this `tag`")
+	cmd.Flags().StringVar(&f.filter.Owner, "where-owner", "", "the links of this `owner`: a user, admins, or key:NAME")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show each link before and after, and change nothing")
 	return f
 }
 
 // filters reports whether a flag selects links.
 func (f *bulkFlags) filters() bool {
-	return f.cmd.Flags().Changed("where") || f.cmd.Flags().Changed(f.tagFlag)
+	return f.cmd.Flags().Changed("where") || f.cmd.Flags().Changed("where-owner") || f.cmd.Flags().Changed(f.tagFlag)
 }
 
 // request completes a bulk change with what the flags say.
@@ -39,6 +40,8 @@ func (f *bulkFlags) request(change api.BulkRequest) (api.Request, error) {
 		return api.Request{}, errors.New("--where is empty")
 	case f.cmd.Flags().Changed(f.tagFlag) && len(f.filter.Tags) == 0:
 		return api.Request{}, errors.New("--" + f.tagFlag + " is empty")
+	case f.cmd.Flags().Changed("where-owner") && f.filter.Owner == "":
+		return api.Request{}, errors.New("--where-owner is empty")
 	case f.filters():
 		change.Filter = &f.filter
 	}

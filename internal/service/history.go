@@ -112,6 +112,10 @@ func (s *Service) differences(before, after *store.Link) []api.Difference {
 			differences = append(differences, d)
 		}
 	}
+	// A creation has no owner before it, and names its maker already.
+	if before.ID != 0 && before.Owner != after.Owner {
+		differences = append(differences, api.Difference{Field: "owner", From: s.NameOf(before.Owner), To: s.NameOf(after.Owner)})
+	}
 	if before.Deleted != after.Deleted {
 		differences = append(differences, api.Difference{
 			Field: "state", From: string(before.State(after.UpdatedAt)), To: string(after.State(after.UpdatedAt)),

@@ -40,7 +40,11 @@ func (s *Service) findToChange(ctx context.Context, who Caller, ref api.Ref) (st
 	if err := who.Need(store.RoleCreate); err != nil {
 		return store.Link{}, err
 	}
-	return s.findWith(ctx, who, ref, s.store.Find)
+	l, err := s.findWith(ctx, who, ref, s.store.Find)
+	if err != nil {
+		return store.Link{}, err
+	}
+	return l, s.NeedControl(who, l.Owner)
 }
 
 // versionsOf returns the version that ref requires, as a list that is empty if any version
