@@ -61,7 +61,7 @@ func (c *cleaner) run(ctx context.Context) error {
 // a day. Most of them have had no attempt of their own.
 func (c *cleaner) dropOverdue(ctx context.Context, h *Hook) error {
 	s, err := states().GetOrZero(ctx, c.Store.Records(), h.key())
-	// The pause follows the last failure, so time in which no server ran does not count.
+	// The pause dates the last failure, so a server that was off for a day tries once more first.
 	if err != nil || s.Failures == 0 || s.PausedUntil.Sub(s.FailingSince) < retryFor {
 		return err
 	}
