@@ -78,6 +78,11 @@ func (a *app) download(ctx context.Context, client *api.Client, request api.Requ
 		return err
 	}
 	defer body.Close()
+	return a.printWhole(body)
+}
+
+// printWhole copies a stream to standard output, and says if it was cut short.
+func (a *app) printWhole(body io.Reader) error {
 	if _, err := io.Copy(a.stdout, body); err != nil {
 		return fmt.Errorf("the output is not whole: %w", err)
 	}

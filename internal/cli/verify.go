@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"net/http"
 
 	"github.com/spf13/cobra"
@@ -11,7 +9,6 @@ import (
 	"shorten/internal/api"
 	"shorten/store"
 	"shorten/store/bolt"
-	"shorten/store/postgres"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -36,12 +33,9 @@ func (a *app) verifyCommand() *cobra.Command {
 				a.db, a.server = args[0], ""
 			}
 			// A file that no server holds is only read: it may be damaged, or a backup.
-			// A server is asked even if its file has vanished, since only it can tell.
-			if a.server == "" && !postgres.IsAddress(a.db) && !a.serverRuns(cmd.Context()) {
-				report, err := bolt.VerifyFile(a.db)
-				if !errors.Is(err, bolt.ErrLocked) && !errors.Is(err, fs.ErrNotExist) {
-					return printReport(report, err)
-				}
+			isUnserved, err := a.readFile(cmd.Context(), func() error { return printReport(bolt.VerifyFile(a.db)) })
+			if isUnserved {
+				return err
 			}
 			return throughServer(cmd, nil)
 		},
