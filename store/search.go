@@ -11,16 +11,24 @@ import (
 	"golang.org/x/net/idna"
 )
 
-// SearchText is what a search looks through, in lower case.
+// SearchText is what a search looks through, in lower case. It lacks the destinations
+// of rules, since the first release's Bloom filters and search column do.
 func (l *Link) SearchText() string {
 	lines := append(l.Codes(), l.URL, l.Title, asTyped(l.URL))
+	for _, split := range l.Split {
+		lines = append(lines, split.URL, asTyped(split.URL))
+	}
+	if l.FallbackURL != "" {
+		lines = append(lines, l.FallbackURL, asTyped(l.FallbackURL))
+	}
 	return strings.ToLower(strings.Join(append(lines, l.Tags...), "\n"))
 }
 
 // SortsByAllItsText reports whether each line of SearchText is the Text of a
 // Position, a tag, or empty.
 func (l *Link) SortsByAllItsText() bool {
-	return len(l.Aliases) == 0 && max(len(l.Code), len(l.URL), len(l.Title)) <= longestSortText && asTyped(l.URL) == ""
+	hasMoreLines := len(l.Aliases) > 0 || len(l.Split) > 0 || l.FallbackURL != ""
+	return !hasMoreLines && max(len(l.Code), len(l.URL), len(l.Title)) <= longestSortText && asTyped(l.URL) == ""
 }
 
 var encodedText = regexp.MustCompile(`(%20|%[89A-Fa-f][0-9A-Fa-f])+|\bxn--[A-Za-z0-9-]+`)
