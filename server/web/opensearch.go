@@ -5,7 +5,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
+	"shorten/internal/service"
 	"shorten/internal/target"
 )
 
@@ -39,16 +41,34 @@ func (p *Pages) describeSearch(w http.ResponseWriter, r *http.Request) {
 	_ = xml.NewEncoder(w).Encode(description) // It fails only if the browser has left.
 }
 
-// goToTyped opens what was typed in an address bar. No slug holds a space, so the
-// first one stands for a slash, and "g two words" is /g/two%20words.
+// goToTyped opens what was typed in an address bar.
 func (p *Pages) goToTyped(w http.ResponseWriter, r *http.Request) {
 	// Two slashes at the start would name another host.
 	typed := strings.TrimLeft(strings.TrimSpace(r.URL.Query().Get("q")), "/ ")
-	code, values, hasValues := strings.Cut(typed, " ")
-	if hasValues && !strings.Contains(code, "/") {
-		typed = code + "/" + strings.TrimSpace(values)
-	}
-	w.Header().Set("Location", (&url.URL{Path: p.prefix + "/" + typed}).EscapedPath())
+	w.Header().Set("Location", (&url.URL{Path: p.prefix + "/" + p.typedPath(r, typed)}).EscapedPath())
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(http.StatusFound)
+}
+
+// typedPath returns the path that some words stand for. No slug holds a space, so
+// the one after a code is a slash, and "g two words" is /g/two words. A template
+// gets as many more slashes as its values need.
+func (p *Pages) typedPath(r *http.Request, typed string) string {
+	code, words, hasWords := strings.Cut(typed, " ")
+	if !hasWords {
+		return typed
+	}
+	words = strings.TrimSpace(words)
+	domains := p.srv.Config().Domains
+	domain, _ := domains.ByHost(target.Hostname(r.Host))
+	visit := service.Visit{Domains: domains.SearchOrder(domain), Path: code, Time: time.Now()}
+	// If the look-up fails, the visit that follows says why.
+	link, rest, err := p.srv.Resolve(r.Context(), visit, func() service.Client { return p.srv.ClientOf(r) })
+	switch {
+	case err == nil && rest == "" && link.Template:
+		return code + "/" + target.ValuesPath(link.URL, words)
+	case strings.Contains(code, "/"): // The first word may end in the start of a value.
+		return typed
+	}
+	return code + "/" + words
 }
