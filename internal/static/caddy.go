@@ -49,7 +49,9 @@ func (c *caddy) exact(r rule) {
 	if r.isOpen() {
 		to = caddyLocation(r, "")
 	}
-	c.line("\t\t\"%s\" %d %s", r.path, r.status, to)
+	for _, path := range r.paths() {
+		c.line("\t\t\"%s\" %d %s", path, r.status, to)
+	}
 }
 
 func (c *caddy) endMap() {
@@ -72,6 +74,10 @@ func (c *caddy) below(r rule) {
 	}
 	c.forwarders++
 	c.line("\t@shorten_%d path_regexp `^%s/`", c.forwarders, regexp.QuoteMeta(r.path))
+	if !r.forwardPath {
+		c.line("\trespond @shorten_%d 404", c.forwarders)
+		return
+	}
 	c.line("\troute @shorten_%d {\n\t\trespond @shorten_upwards 400\n\t\tredir %s %d\n\t}", c.forwarders, caddyLocation(r, rest), r.status)
 }
 

@@ -9,7 +9,8 @@ import (
 )
 
 // netlify writes a _redirects file, which Cloudflare Pages reads too. The two share
-// no way to answer with an error, so a closed rule gets no line.
+// no way to answer with an error, so a closed rule gets no line unless it is nested.
+// Then it gets one that only Netlify follows.
 type netlify struct {
 	commented
 	lines, splats int // counted by fit
@@ -28,6 +29,9 @@ var cloudflarePlaceholder = regexp.MustCompile(`:[A-Za-z]`)
 func (n *netlify) fit(r *rule) (notes []string) {
 	scheme, rest, _ := strings.Cut(r.destination, "://")
 	scheme = strings.ToLower(scheme)
+	if strings.Contains(r.path, "/:") {
+		r.nested = false // Its line would close other paths too.
+	}
 	switch {
 	case !r.isOpen():
 		return nil
@@ -53,14 +57,13 @@ func (n *netlify) fit(r *rule) (notes []string) {
 }
 
 func (n *netlify) cloudflareNotes(r *rule) (notes []string) {
-	spellings := spellings(r.path)
 	if cloudflarePlaceholder.MatchString(r.path) {
 		notes = append(notes, "Cloudflare Pages takes its colon for a placeholder, which matches other paths too")
 	}
-	if len(spellings[0])+len(r.destination)+len("/* /:splat 301") > cloudflareLineLength {
+	if len(spellings(r.path)[0])+len(r.destination)+len("/* /:splat 301") > cloudflareLineLength {
 		notes = append(notes, fmt.Sprintf("Cloudflare Pages ignores a line of more than %d characters", cloudflareLineLength))
 	}
-	for range spellings {
+	for range spellings(r.paths()...) {
 		n.lines++
 		if n.lines == cloudflareLines+1 {
 			notes = append(notes, fmt.Sprintf("Cloudflare Pages takes only %d redirects, which end here", cloudflareLines))
@@ -83,28 +86,39 @@ func (n *netlify) begin() error {
 
 func (n *netlify) end(bool) error { return nil }
 
+// netlifyNotFound follows the path in a line that answers 404.
+const netlifyNotFound = "/404.html 404"
+
 func (n *netlify) exact(r rule) {
-	if !r.isOpen() {
-		return
-	}
-	for _, path := range spellings(r.path) {
-		n.line("%s %s %d", path, r.destination, r.status)
+	for _, path := range spellings(r.paths()...) {
+		if r.isOpen() {
+			n.line("%s %s %d", path, r.destination, r.status)
+		} else if r.nested {
+			n.line("%s %s", path, netlifyNotFound)
+		}
 	}
 }
 
 func (n *netlify) below(r rule) {
-	to := r.location(true)
+	answer := netlifyNotFound
+	if r.forwardPath {
+		to := r.location(true)
+		answer = fmt.Sprintf("%s:splat%s%s %d", to.start, to.query, to.fragment, r.status)
+	}
 	for _, path := range spellings(r.path) {
-		n.line("%s/* %s:splat%s%s %d", path, to.start, to.query, to.fragment, r.status)
+		n.line("%s/* %s", path, answer)
 	}
 }
 
-// spellings returns a path as its short URL has it and, if that differs, as a
+// spellings returns each path as its short URL has it and, if that differs, as a
 // browser sends it when it is typed. Netlify compares paths without decoding them.
-func spellings(path string) []string {
-	escaped := (&url.URL{Path: path}).EscapedPath()
-	if strings.Contains(path, "!") {
-		return []string{escaped, strings.ReplaceAll(escaped, "%21", "!")}
+func spellings(paths ...string) (all []string) {
+	for _, path := range paths {
+		escaped := (&url.URL{Path: path}).EscapedPath()
+		all = append(all, escaped)
+		if strings.Contains(path, "!") {
+			all = append(all, strings.ReplaceAll(escaped, "%21", "!"))
+		}
 	}
-	return []string{escaped}
+	return all
 }

@@ -33,21 +33,27 @@ func (n *nginx) begin() error {
 func (n *nginx) end(bool) error { return nil }
 
 func (n *nginx) exact(r rule) {
-	if len(r.path) > nginxLongestExact {
-		n.line(`location ~ "%s" {`, nginxQuote("^"+regexp.QuoteMeta(r.path)+`\z`))
-	} else {
-		n.line(`location = "%s" {`, nginxQuote(r.path))
+	for _, path := range r.paths() {
+		if len(path) > nginxLongestExact {
+			n.line(`location ~ "%s" {`, nginxQuote("^"+regexp.QuoteMeta(path)+`\z`))
+		} else {
+			n.line(`location = "%s" {`, nginxQuote(path))
+		}
+		if r.isOpen() {
+			n.redirect(r, false)
+		} else {
+			n.line("\treturn %d;", r.status)
+		}
+		n.line("}")
 	}
-	if r.isOpen() {
-		n.redirect(r, false)
-	} else {
-		n.line("\treturn %d;", r.status)
-	}
-	n.line("}")
 }
 
 func (n *nginx) below(r rule) {
 	n.line(`location ~ "%s" {`, nginxQuote("^"+regexp.QuoteMeta(r.path)+"/"))
+	if !r.forwardPath {
+		n.line("\treturn 404;\n}")
+		return
+	}
 	n.line("\t"+`if ($request_uri ~ "%s") { return 400; }`, nginxQuote(upwardsPattern))
 	// A capture of the location would be decoded, and one without a name would be escaped again.
 	n.line("\t"+`set $shorten_p ""; if ($request_uri ~ "%s") {}`, restPattern(r.depth()))

@@ -99,6 +99,7 @@ func TestWebServersAnswerAsShortenDoes(t *testing.T) {
 	for code, status := range s.closed {
 		want[pathOf(code)] = answer{Status: status}
 	}
+	want["/s/gh/lock/"] = answer{Status: http.StatusForbidden}
 	want["/s/locked/below"] = answer{Status: http.StatusNotFound}
 	for _, path := range []string{"/s/gh/a/%2e%2E/b", "/s/gh/..;/b", "/s/gh/a%5C..%5Cb"} {
 		want[path] = answer{Status: s.Visit(path).Status}
@@ -150,6 +151,7 @@ func TestNetlifyAnswersAsShortenDoes(t *testing.T) {
 	for code := range s.closed {
 		want[pathOf(code)] = answer{Status: http.StatusNotFound}
 	}
+	want["/s/gh/lock/"] = answer{Status: http.StatusNotFound}
 	for path := range want {
 		if strings.Contains(path, "?") { // Netlify's servers pass the query on, and its matcher does not.
 			delete(want, path)

@@ -18,7 +18,22 @@ type rule struct {
 	destination  string
 	forwardQuery bool
 	forwardPath  bool
+	// A nested code has a slash, so a link above it that forwards paths could
+	// take the addresses that the server gives to this one.
+	nested       bool
+	answersBelow bool // on the server, whether or not the export can forward paths
 }
+
+// paths returns the paths that get the rule's own answer.
+func (r *rule) paths() []string {
+	if r.nested && !r.forwardPath {
+		return []string{r.path, r.path + "/"}
+	}
+	return []string{r.path}
+}
+
+// coversBelow reports whether the paths below the rule need an answer, which is 404 unless it forwards them.
+func (r *rule) coversBelow() bool { return r.forwardPath || r.nested && r.answersBelow }
 
 func (r *rule) isOpen() bool { return r.destination != "" }
 
@@ -26,7 +41,7 @@ func (r *rule) depth() int { return strings.Count(r.path, "/") }
 
 // leaveOut closes a rule that a format cannot express, and returns the note about that.
 func (r *rule) leaveOut(reason string) []string {
-	*r = rule{path: r.path, status: http.StatusNotFound}
+	*r = rule{path: r.path, status: http.StatusNotFound, nested: r.nested, answersBelow: r.answersBelow}
 	return []string{leftOut + reason}
 }
 
@@ -35,30 +50,51 @@ const leftOut = "left out, since "
 // answer decides what a link becomes, and says how that differs from the link.
 func (s Site) answer(l *store.Link) (r rule, notes []string) {
 	if s.showsFallback(l) {
-		return rule{status: http.StatusFound, destination: l.FallbackURL}, []string{"it is not active, and will always lead to its fallback"}
+		note := "it is not active, and will always lead to its fallback"
+		if l.State(s.Now) == store.Active {
+			note = "its template is dropped, and only its bare code leads to its fallback"
+		}
+		return rule{status: http.StatusFound, destination: l.FallbackURL}, []string{note}
 	}
 	if status, reason := s.whyClosed(l); status != 0 {
 		return rule{status: status}, []string{leftOut + reason}
 	}
+	destination, where := commonDestination(l), "its main destination"
+	if destination != l.URL {
+		where = "its largest split, since its url has no visitors"
+	}
 	if len(l.Rules) > 0 {
-		notes = append(notes, "its rules are dropped, and everyone goes to its main destination")
+		notes = append(notes, "its rules are dropped, and everyone goes to "+where)
 	}
 	if len(l.Split) > 0 {
-		notes = append(notes, "its split is dropped, and everyone goes to its main destination")
+		notes = append(notes, "its split is dropped, and everyone goes to "+where)
 	}
 	if l.Card != nil {
 		notes = append(notes, "its card is dropped")
 	}
-	r = rule{status: cmp.Or(l.RedirectStatus, s.Status), destination: l.URL, forwardQuery: l.ForwardQuery, forwardPath: l.ForwardPath}
+	r = rule{status: cmp.Or(l.RedirectStatus, s.Status), destination: destination, forwardQuery: l.ForwardQuery, forwardPath: l.ForwardPath}
 	return r, notes
 }
 
-// showsFallback reports whether every visitor is sent to the link's fallback just now.
+// commonDestination returns the link's URL or, if the split leaves that no visitors, the largest split.
+func commonDestination(l *store.Link) string {
+	total := 0
+	for _, split := range l.Split {
+		total += split.Percent
+	}
+	if total < 100 {
+		return l.URL
+	}
+	return slices.MaxFunc(l.Split, func(a, b store.Split) int { return cmp.Compare(a.Percent, b.Percent) }).URL
+}
+
+// showsFallback reports whether every visitor of the bare code is sent to the link's fallback just now.
 func (s Site) showsFallback(l *store.Link) bool {
 	state := l.State(s.Now)
 	inactive := state != store.Active && state != store.Deleted
+	lacksValues := state == store.Active && l.Template && !s.Blocks(commonDestination(l))
 	private := l.PasswordHash != "" || deniesSome(l) || hasUnknownOption(l)
-	return l.FallbackURL != "" && inactive && !private && !s.Blocks(l.FallbackURL)
+	return l.FallbackURL != "" && (inactive || lacksValues) && !private && !s.Blocks(l.FallbackURL)
 }
 
 // whyClosed returns the status and the reason if a link must not become an open redirect.
@@ -68,7 +104,7 @@ func (s Site) whyClosed(l *store.Link) (status int, reason string) {
 		return http.StatusNotFound, "it has not started"
 	case state != store.Active:
 		return http.StatusGone, "it is " + strings.ReplaceAll(string(state), "_", " ")
-	case s.Blocks(l.URL):
+	case s.Blocks(commonDestination(l)):
 		return http.StatusGone, "its destination is blocked"
 	case l.PasswordHash != "":
 		return http.StatusForbidden, "it has a password"

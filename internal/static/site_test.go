@@ -109,6 +109,7 @@ func (s *site) addClosedLinks() {
 	}
 	add("locked", 403, fields{"password": "open sesame", "aliases": []string{"locked-too"}, "forward_path": true})
 	s.closed["locked-too"] = 403
+	add("gh/lock", 403, fields{"password": "open sesame", "forward_path": true})
 	add("limited", 403, fields{"max_clicks": 5})
 	add("expiring", 403, fields{"expires_at": "1y"})
 	add("denying", 403, fields{"rules": []store.Rule{{OS: []string{"ios"}, Deny: true}}})
@@ -156,6 +157,9 @@ func (s *site) wanted() map[string]answer {
 			if link.ForwardPath {
 				tails = append(tails, "/", "/a%20b%2Fc/%E6%96%87$1", "/a/?b=c")
 			}
+			if strings.Contains(code, "/") {
+				tails = append(tails, "/")
+			}
 			for _, tail := range tails {
 				for _, path := range []string{pathOf(code) + tail, strings.ReplaceAll(pathOf(code), "%21", "!") + tail} {
 					a := s.Visit(path)
@@ -164,8 +168,10 @@ func (s *site) wanted() map[string]answer {
 			}
 		}
 	}
-	// No format may answer these, as it would if it ignored case or took a code for a pattern.
-	for _, path := range []string{"/s/aB", "/s/aYb", "/s/gH/x", "/s/gXh+$/x", "/s/ghost", "/s/Ab/x", "/Ab", "/s/nothing"} {
+	want["/s/gh/exact/x"] = answer{http.StatusMovedPermanently, s.Visit("/s/gh/exact/x").Location()}
+	// No format may answer these, as it would if it ignored case, took a code for a pattern,
+	// or forwarded the paths of a closed link.
+	for _, path := range []string{"/s/aB", "/s/aYb", "/s/gH/x", "/s/gXh+$/x", "/s/ghost", "/s/Ab/x", "/Ab", "/s/nothing", "/s/gh/lock/x"} {
 		want[path] = answer{Status: http.StatusNotFound}
 	}
 	return want

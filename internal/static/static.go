@@ -11,6 +11,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"shorten/store"
@@ -42,7 +43,7 @@ type writer interface {
 	fit(*rule) (notes []string)
 	begin() error
 	note(text string)
-	// exact writes the answer to the rule's own path.
+	// exact writes the answer to the rule's own paths.
 	exact(rule)
 	// below writes the answer to the paths below it. These calls follow all calls
 	// of exact, and the deepest paths come first.
@@ -92,13 +93,13 @@ func (f Format) Report(w io.Writer, site Site) error {
 	return out.Flush()
 }
 
-// writeRules reads the links once more for each depth at which a link forwards
-// paths. That puts those rules in order without holding them in memory.
+// writeRules reads the links once more for each depth at which a rule covers the paths
+// below it. That puts those rules in order without holding them in memory.
 func (s Site) writeRules(file writer, out *bufio.Writer) error {
 	depths := map[int]bool{}
 	err := s.eachRule(file, out, file.note, func(r rule) {
 		file.exact(r)
-		if r.forwardPath {
+		if r.coversBelow() {
 			depths[r.depth()] = true
 		}
 	})
@@ -107,7 +108,7 @@ func (s Site) writeRules(file writer, out *bufio.Writer) error {
 	}
 	for _, depth := range slices.Backward(slices.Sorted(maps.Keys(depths))) {
 		err := s.eachRule(file, out, func(string) {}, func(r rule) {
-			if r.forwardPath && r.depth() == depth {
+			if r.coversBelow() && r.depth() == depth {
 				file.below(r)
 			}
 		})
@@ -131,6 +132,7 @@ func (s Site) eachRule(file writer, out *bufio.Writer, note func(string), use fu
 		for _, code := range link.Codes() {
 			r := answer
 			r.path = s.SubPath + "/" + code
+			r.nested, r.answersBelow = strings.Contains(code, "/"), link.AnswersBelow()
 			for _, text := range slices.Concat(linkNotes, file.fit(&r)) {
 				note(r.path + ": " + text)
 			}

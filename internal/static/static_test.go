@@ -46,6 +46,7 @@ func TestReport(t *testing.T) {
 	common := []string{
 		"this export is for 127.0.0.1; two.example needs one of its own",
 		"/s/locked: left out, since it has a password", "/s/locked-too: left out, since it has a password",
+		"/s/gh/lock: left out, since it has a password",
 		"/s/limited: left out, since it has a limit on clicks", "/s/expiring: left out, since it would never expire",
 		"/s/denying: left out, since a rule denies some visitors", "/s/scheduled: left out, since it has not started",
 		"/s/deleted: left out, since it is deleted", "/s/used-up: left out, since it is used up", "/s/expired: left out, since it is expired",
@@ -122,6 +123,9 @@ func TestSplitsTemplatesCardsAndFallbacks(t *testing.T) {
 		{Options: store.Options{ExpiresAt: past, PasswordHash: store.Locked, Extras: store.Extras{FallbackURL: fallback}}},
 		{Options: store.Options{ExpiresAt: past, Extras: store.Extras{FallbackURL: "https://blocked.example.com/"}}},
 		{Deleted: true, Options: store.Options{Extras: store.Extras{FallbackURL: fallback}}},
+		{Options: store.Options{Extras: store.Extras{Split: []store.Split{{URL: secret, Percent: 30}, {URL: "https://example.com/most", Percent: 70}}}}},
+		{Options: store.Options{Extras: store.Extras{Split: []store.Split{{URL: "https://blocked.example.com/", Percent: 100}}}}},
+		{Options: store.Options{Extras: store.Extras{Template: true, FallbackURL: fallback}}},
 	}
 	var file strings.Builder
 	err := named("netlify").Write(&file, generated(len(links), func(n int, l *store.Link) error {
@@ -137,6 +141,9 @@ func TestSplitsTemplatesCardsAndFallbacks(t *testing.T) {
 		"# /c2: its card is dropped", "/c2 https://example.com/ 301",
 		"# /c3: it is not active, and will always lead to its fallback", "/c3 " + fallback + " 302",
 		"# /c4: left out, since it is expired", "# /c5: left out, since it is expired", "# /c6: left out, since it is deleted",
+		"# /c7: its split is dropped, and everyone goes to its largest split, since its url has no visitors", "/c7 https://example.com/most 301",
+		"# /c8: left out, since its destination is blocked",
+		"# /c9: its template is dropped, and only its bare code leads to its fallback", "/c9 " + fallback + " 302",
 	}
 	if diff := cmp.Diff(want, strings.Split(strings.TrimSpace(file.String()), "\n")[1:]); diff != "" {
 		t.Errorf("lines (-want +got):\n%s", diff)

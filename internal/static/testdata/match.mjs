@@ -11,6 +11,6 @@ const matcher = await redirector.parseJSON(JSON.stringify(redirects.map(rule => 
 const answers = {};
 for (const path of JSON.parse(readFileSync(0, 'utf8'))) {
   const match = matcher.match({scheme: 'https', host: 's.example', path, query: '', getHeader: () => '', getCookie: () => ''});
-  answers[path] = match ? {Status: match.status, Location: match.to} : {Status: 404};
+  answers[path] = match && match.status !== 404 ? {Status: match.status, Location: match.to} : {Status: 404};
 }
 console.log(JSON.stringify(answers));
