@@ -83,6 +83,9 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) != nil || problem.Detail == "" {
 		return nil, fmt.Errorf("%s answers %s; is that the base URL of a shorten server?", c.BaseURL, response.Status)
 	}
+	if problem.Status == http.StatusNotFound && strings.HasPrefix(problem.Detail, "the API has no route") {
+		problem.Detail += "; the server may be older than this command, and need a restart or an upgrade"
+	}
 	return nil, &problem
 }
 
