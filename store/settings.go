@@ -14,6 +14,7 @@ type Settings struct {
 	Blocklist      string        `json:"blocklist,omitempty"`
 	DefaultTTL     time.Duration `json:"default_ttl,omitempty"`
 	KnowsCountries bool          `json:"knows_countries,omitempty"`
+	Status         int           `json:"status,omitempty"` // of links that set none; 301 if zero
 
 	DeadAfter  time.Duration  `json:"dead_after,omitempty"` // DefaultDeadAfter if 0
 	FetchAllow []netip.Prefix `json:"fetch_allow,omitempty"`
