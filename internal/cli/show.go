@@ -61,7 +61,7 @@ func linkFacts(l api.Link) table {
 
 func historyTable(changes []api.Change) (rows table) {
 	for _, c := range changes {
-		row := []string{localTime(c.At), c.By, string(c.Action)}
+		row := []string{localTime(c.At), c.By, string(c.Action) + textIf(c.BulkID != "", " in bulk "+c.BulkID)}
 		for _, d := range c.Fields {
 			rows, row = append(rows, append(row, strings.ReplaceAll(d.String(), "\n", "; "))), make([]string, 3)
 		}
