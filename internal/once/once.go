@@ -50,7 +50,7 @@ type Options[T any] struct {
 // A Guard remembers the results of recent work. T must survive JSON.
 type Guard[T any] struct {
 	options Options[T]
-	results cache.Cache[Key, T]
+	results *cache.Cache[Key, T]
 }
 
 // New returns a Guard, which takes no memory until it is used.

@@ -33,7 +33,7 @@ const maxAccounts = 10_000
 type budget struct {
 	burst    int
 	refill   time.Duration
-	accounts cache.Cache[account, *rate.Limiter]
+	accounts *cache.Cache[account, *rate.Limiter]
 	// emptyUntil is the Unix time, in nanoseconds, after which every account has a token
 	// again. groupEmptyUntil is the same for each group of accounts. They let most
 	// redirects skip the look-up of their account.

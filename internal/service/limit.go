@@ -19,7 +19,7 @@ type limits struct {
 	allSignOns                *budget // each of which costs requests to the provider
 	sharedViews               *budget // for each shared link
 
-	guesses cache.Cache[guess, struct{}] // the misses that have been counted already
+	guesses *cache.Cache[guess, struct{}] // the misses that have been counted already
 
 	hashing   chan struct{} // held while a stranger's password is hashed
 	hashQueue atomic.Int32  // how many hashes are running or waiting

@@ -134,5 +134,5 @@ func (s *Service) redeemAssertion(ctx context.Context, challenge passkey.Challen
 	if err := site.Verify(assertion, challenge, found.Credential); err != nil {
 		return "", err
 	}
-	return s.store.SignInWithPasskey(ctx, found, challenge.Challenge, assertion.Count)
+	return s.store.SignInWithPasskey(ctx, found, challenge.Text, assertion.Count)
 }
