@@ -25,7 +25,6 @@ type Config struct {
 	// links with no key. Public lets anyone.
 	Local, Public bool
 
-	Status         int           // of links that set none; 301 if zero
 	CacheFor       time.Duration // how long browsers may keep a plain redirect
 	RootURL        string
 	NotFoundURL    string
