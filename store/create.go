@@ -25,7 +25,7 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 		// Distinct times keep the links of a batch in order on every engine.
 		l.begin(who, at.Add(time.Duration(i-len(links))*time.Microsecond))
 		outcomes[i].Err = l.Validate()
-		if outcomes[i].Err == nil && who.Owner != Admins {
+		if outcomes[i].Err == nil && !who.mayTakeOver() {
 			outcomes[i].Err = s.checkTakeover(ctx, who, &move{after: *l})
 		}
 		if outcomes[i].Err == nil {
@@ -46,7 +46,10 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 }
 
 func (l *Link) begin(who Actor, at time.Time) {
-	l.Owner, l.AddedAt, l.Total = who.Owner, at, l.Imported
+	if !l.OwnerChosen || !who.Role.May(ChangeAllLinks) {
+		l.Owner = who.Owner
+	}
+	l.OwnerChosen, l.AddedAt, l.Total = false, at, l.Imported
 	if l.CreatedBy == "" {
 		l.CreatedBy = who.Name
 	}
