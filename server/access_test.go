@@ -53,6 +53,8 @@ func TestEveryRouteWithEveryRole(t *testing.T) {
 		"GET /api/v1/links/{code}/qr.png":  {"", "401 401 200 404 200 200"},
 		"GET /api/v1/links/{code}/qr.svg":  {"", "401 401 200 404 200 200"},
 		"GET /api/v1/stats":                {"", "401 401 200 200 200 200"},
+		"POST /api/v1/checks":              {`{"tag":"none"}`, "401 401 403 200 200 200"},
+		"POST /api/v1/checks/moves":        {"", "401 401 403 200 200 200"},
 		"GET /api/v1/tags":                 {"", "401 401 200 200 200 200"},
 		"PATCH /api/v1/tags/{name}":        {`{"name":"x"}`, "401 401 403 404 200 200"},
 		"DELETE /api/v1/tags/{name}":       {"", "401 401 403 404 200 404"},
