@@ -30,6 +30,9 @@ func (t translator) visitTotals(c *call) (any, error) {
 }
 
 func (t translator) listDomains(c *call) (any, error) {
+	if err := c.who.Need(store.RoleCreate, store.RoleRead); err != nil {
+		return nil, err
+	}
 	config := t.srv.Config()
 	redirects := object{
 		"baseUrlRedirect":    orNull(config.RootURL),
