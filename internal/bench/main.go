@@ -40,6 +40,7 @@ func (b *bench) parts() []part {
 		{"redirect", true, b.redirects}, {"create", true, b.creates}, {"list", true, b.lists}, {"stats", true, b.stats},
 		{"start", true, b.starts}, {"import", true, b.imports}, {"export", false, b.exports},
 		{"clicks", false, b.clicks}, {"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
+		{"bulk", false, b.bulk}, {"bulk-postgres", false, b.bulkOnPostgres},
 		{"hooks", false, b.hooks},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
 		{"check", false, b.checkPace}, {"check-background", false, b.checkInBackground},

@@ -73,7 +73,7 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 	}{
 		{"Server:", []*cobra.Command{a.serveCommand(), a.userCommand(), a.keyCommand(), a.loginCommand(), a.hookCommand()}},
 		{"Links:", []*cobra.Command{a.addCommand(), a.lsCommand(), a.showCommand(), a.editCommand(),
-			a.replaceCommand(), a.rmCommand(), a.undoCommand(), a.tagCommand(), a.statsCommand(), a.qrCommand(),
+			a.replaceCommand(), a.rmCommand(), a.undoCommand(), a.tagCommand(), a.logCommand(), a.statsCommand(), a.qrCommand(),
 			a.shareCommand(), a.checkCommand()}},
 		{"Data:", []*cobra.Command{a.importCommand(), a.exportCommand(), a.backupCommand(), a.restoreCommand(), a.verifyCommand()}},
 	} {

@@ -31,6 +31,7 @@ func Run(t *testing.T, harness Harness) {
 	} {
 		t.Run(name, func(t *testing.T) { test(newSite(t, harness, store.Codes{})) })
 	}
+	t.Run("Bulk", func(t *testing.T) { runBulk(t, harness) })
 	RunTakeoverProperty(t, harness, 1)
 	t.Run("Reopen", func(t *testing.T) { testReopen(newSite(t, harness, store.NewCodes(6))) })
 }
