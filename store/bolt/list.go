@@ -82,6 +82,9 @@ func (s *scan) seek(v *view) (k, data []byte) {
 
 // step goes through the next blocks within one transaction.
 func (s *scan) step(v *view) error {
+	if s.followsOwner() {
+		return s.stepOwned(v)
+	}
 	var totals *totalsReader
 	if s.Sort == store.ByClicks {
 		totals = newTotalsReader(v.tx)
