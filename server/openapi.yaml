@@ -787,6 +787,8 @@ components:
         changed: {type: integer}
         unchanged: {type: integer, description: Links that were as asked already}
         failed: {type: integer}
+        skipped: {type: integer, description: "Links that a replace leaves alone, since they are deleted or have the new start"}
+        skips: {type: array, description: That were skipped, items: {$ref: "#/components/schemas/BulkLink"}}
         purged: {type: integer, description: Links that an undo found erased}
         links: {type: array, description: That were changed, items: {$ref: "#/components/schemas/BulkLink"}}
         problems: {type: array, description: That failed, items: {$ref: "#/components/schemas/BulkLink"}}
@@ -801,15 +803,16 @@ components:
         short_url: {type: string}
         fields: {type: array, items: {$ref: "#/components/schemas/Difference"}}
         lost_codes: {type: array, items: {type: string}, description: "After a restore, the codes that could not return"}
-        reason: {type: string, description: Why it failed}
+        reason: {type: string, description: Why it failed or was skipped}
     BulkSummary:
       type: object
       required: [id, kind, changed, done]
       properties:
         id: {type: string}
-        kind: {type: string, description: "Such as patch, replace, rename_tag, delete, restore, import or undo"}
+        kind: {type: string, description: "Such as patch, replace, rename_tag, remove_tag, delete, restore, import or undo"}
         changed: {type: integer}
         undoes: {type: string}
+        example: {$ref: "#/components/schemas/BulkLink"}
         done: {type: boolean, description: "false while it runs, and if it was interrupted"}
     BulkPage:
       allOf:
