@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/url"
+	"slices"
 	"time"
 
 	"shorten/internal/api"
@@ -44,6 +45,7 @@ type checksView struct {
 	Care  careView
 	Run   *api.CheckReport
 	Moves api.BulkReport // a dry run
+	Rows  []bulkRow      // of the Moves
 }
 
 func (c *call) checks() error { return c.showChecks(nil, nil) }
@@ -58,6 +60,7 @@ func (c *call) showChecks(_ url.Values, problem error) (err error) {
 		if view.Moves, err = c.srv.FollowMoves(c.r.Context(), c.who, api.MovesRequest{DryRun: true}, nil); err != nil {
 			return err
 		}
+		view.Rows = c.bulkRows(slices.Concat(view.Moves.Links, view.Moves.Problems))
 	}
 	c.render(view.status(), "checks", "Checks", view)
 	return nil
