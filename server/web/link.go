@@ -24,6 +24,7 @@ type linkView struct {
 	Checked                  linkCheckView
 	Sharing                  *sharingView
 	Undo                     *undoView
+	Ownership                ownership
 }
 
 type change struct {
@@ -67,6 +68,7 @@ func (c *call) showLink(_ url.Values, problem error) error {
 	if view.Undo, err = c.nextUndo(link); err != nil {
 		return err
 	}
+	view.Ownership = c.ownership(link)
 	view.QRCodes = c.qrCodes(link)
 	const shownChanges = 30
 	for _, entry := range history.Changes[:min(len(history.Changes), shownChanges)] {

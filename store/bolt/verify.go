@@ -129,6 +129,9 @@ func (v *linkVerifier) check(id uint64) error {
 	if id > v.sequence {
 		return store.Damagedf("the link %q lies beyond the sequence, so its code would be given out again", v.link.Code)
 	}
+	if err := verifyOwned(v.tx, &v.link); err != nil {
+		return err
+	}
 	if id > v.indexed {
 		return nil
 	}
