@@ -75,7 +75,8 @@ type File struct {
 
 	readers    readers
 	writer     writer
-	visits     atomic.Uint64 // long work makes way for them
+	visits     atomic.Uint64         // long work makes way for them
+	bulkPace   atomic.Pointer[pacer] // kept between the commits of a bulk change
 	recent     recentIndex
 	clickLog   clickLogSize
 	purged     map[uint64]bool // links whose clicks may still have waited in memory; for the writer only

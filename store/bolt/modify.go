@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"shorten/store"
 )
@@ -26,7 +27,9 @@ func (f *File) ModifyAll(ctx context.Context, request store.Modification) ([]err
 		return nil, err
 	}
 	m := modification{Modification: request, file: f, recorder: store.RecorderOf(ctx), refusals: make([]error, len(request.IDs))}
-	pace := f.newPacer()
+	if len(m.IDs) > 1 {
+		defer f.restAfter(f.takeBulkPacer())
+	}
 	err := f.write(m.run)
 	if errors.Is(err, store.ErrUnchanged) {
 		err = nil
@@ -34,10 +37,21 @@ func (f *File) ModifyAll(ctx context.Context, request store.Modification) ([]err
 	if m.unscrubbed {
 		err = cmp.Or(f.scrub(ctx), err)
 	}
-	if len(m.IDs) > 1 {
-		pace.rest()
-	}
 	return m.refusals, err
+}
+
+// takeBulkPacer returns the pacer of the last commit of many links, if that was just
+// now. The rest then makes up for the work between two commits too.
+func (f *File) takeBulkPacer() *pacer {
+	if last := f.bulkPace.Swap(nil); last != nil && time.Since(last.since) < time.Second {
+		return last
+	}
+	return f.newPacer()
+}
+
+func (f *File) restAfter(pace *pacer) {
+	pace.rest()
+	f.bulkPace.Store(pace)
 }
 
 func (m *modification) run(t *txn) error {
