@@ -77,7 +77,7 @@ func (s *Service) Import(ctx context.Context, who Caller, file io.Reader, o Impo
 	err = job.run(ctx, source)
 	announce(hook.Import{Created: job.report.Created, Done: err == nil})
 	if err != nil {
-		if job.report.Created+job.report.Unchanged+job.report.Failed == 0 {
+		if job.report.Rows() == 0 && job.report.ID == "" {
 			return api.ImportReport{}, err
 		}
 		job.report.Error = s.Problem(err).Detail
