@@ -43,7 +43,7 @@ func (b *bench) parts() []part {
 		{"bulk", false, b.bulk}, {"bulk-postgres", false, b.bulkOnPostgres},
 		{"hooks", false, b.hooks},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
-		{"check", false, b.checkPace}, {"check-background", false, b.checkInBackground},
+		{"users", false, b.users}, {"check", false, b.checkPace}, {"check-background", false, b.checkInBackground},
 		{"versus-redirect", false, b.versusRedirects}, {"versus-create", false, b.versusCreates},
 		{"versus-list", false, b.versusLists}, {"versus-postgres", false, b.versusPostgres},
 	}
