@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"net/url"
-	"slices"
 	"time"
 
 	"shorten/internal/api"
@@ -60,7 +59,7 @@ func (c *call) showChecks(_ url.Values, problem error) (err error) {
 		if view.Moves, err = c.srv.FollowMoves(c.r.Context(), c.who, api.MovesRequest{DryRun: true}, nil); err != nil {
 			return err
 		}
-		view.Rows = c.bulkRows(slices.Concat(view.Moves.Links, view.Moves.Problems))
+		view.Rows = c.bulkRows(view.Moves.Links)
 	}
 	c.render(view.status(), "checks", "Checks", view)
 	return nil
