@@ -13,6 +13,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"shorten/internal/api"
+	"shorten/internal/sso"
 	"shorten/internal/testbed"
 )
 
@@ -28,7 +30,7 @@ func TestAccessibility(t *testing.T) {
 	axe, err := os.ReadFile(filepath.Join(testbed.InstallNPM(t, "testdata"), "node_modules", "axe-core", "axe.min.js"))
 	must(t, err)
 	options, destinations := withDestinations(t, hosted("http://127.0.0.1:{port}"))
-	s, b := start(t, options), openTab(t)
+	s, b := start(t, options), openLocalhostTab(t)
 	check := func(name string) {
 		t.Helper()
 		b.eval("document.querySelectorAll('.fold').forEach((fold) => (fold.open = true))")
@@ -145,4 +147,19 @@ func TestAccessibility(t *testing.T) {
 	b.open(s.URL + "/locked")
 	b.leave(keys("#password", "barley"+kb.Enter))
 	check("password")
+
+	shared, err := s.Share(t.Context(), s.Owner, api.Ref{Code: long})
+	must(t, err)
+	visit("sharing", "/-/link?code="+long)
+	b.open(shared.URL)
+	check("shared")
+
+	named, base := startBehindBalancer(t, sso.Config{Issuer: "http://" + testbed.FreeAddress(t), ClientID: "unused"})
+	b.open(base + "/-/login")
+	check("login-every-way")
+	b.addAuthenticator()
+	b.signIn(named)
+	b.open(base + "/-/passkeys")
+	b.leave(keys("#name", "laptop"+kb.Enter))
+	check("passkeys")
 }
