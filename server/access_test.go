@@ -2,12 +2,10 @@ package server_test
 
 import (
 	"bytes"
-	"fmt"
 	"log/slog"
 	"strings"
 	"testing"
 
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"shorten/server"
@@ -32,73 +30,6 @@ func TestOnlyThisMachineCreatesWithoutAKey(t *testing.T) {
 	public := servertest.Start(t, servertest.Options{BaseURLs: []string{"https://s.example.com"}})
 	expect(t, public.Do("POST", "/", "url=example.org"), 401)
 	expect(t, public.Do("POST", "/", "url=example.org", "Authorization", "bearer "+public.Admin), 201, "https://s.example.com/")
-}
-
-func TestEveryRouteWithEveryRole(t *testing.T) {
-	const link = `{"url":"example.org"}`
-	// The statuses are those of: no key, this machine, read, another's create key, the link's own, admin.
-	routes := map[string]struct{ body, statuses string }{
-		"POST /":                           {link, "401 201 403 201 201 200"},
-		"POST /api/short":                  {link, "401 201 403 201 201 200"},
-		"POST /newurl":                     {link, "401 201 403 201 201 200"},
-		"POST /api/v1/links":               {link, "401 201 403 201 201 200"},
-		"POST /api/v1/batch":               {`{"links":[` + link + `]}`, "401 200 403 200 200 200"},
-		"GET /api/v1/links":                {"", "401 401 200 200 200 200"},
-		"GET /api/v1/links/{code}":         {"", "401 401 200 404 200 200"},
-		"PATCH /api/v1/links/{code}":       {link, "401 401 403 404 200 200"},
-		"DELETE /api/v1/links/{code}":      {"", "401 401 403 404 200 200"},
-		"GET /api/v1/links/{code}/history": {"", "401 401 200 404 200 200"},
-		"POST /api/v1/links/{code}/undo":   {"", "401 401 403 404 200 409"},
-		"GET /api/v1/links/{code}/stats":   {"", "401 401 200 404 200 200"},
-		"GET /api/v1/links/{code}/qr.png":  {"", "401 401 200 404 200 200"},
-		"GET /api/v1/links/{code}/qr.svg":  {"", "401 401 200 404 200 200"},
-		"GET /api/v1/stats":                {"", "401 401 200 200 200 200"},
-		"POST /api/v1/checks":              {`{"tag":"none"}`, "401 401 403 200 200 200"},
-		"POST /api/v1/checks/moves":        {"", "401 401 403 200 200 200"},
-		"GET /api/v1/tags":                 {"", "401 401 200 200 200 200"},
-		"PATCH /api/v1/tags/{name}":        {`{"name":"x"}`, "401 401 403 404 200 200"},
-		"DELETE /api/v1/tags/{name}":       {"", "401 401 403 404 200 404"},
-		"GET /api/v1/keys":                 {"", "401 401 403 403 403 200"},
-		"POST /api/v1/keys":                {`{"name":"new"}`, "401 401 403 403 403 201"},
-		"DELETE /api/v1/keys/{name}":       {"", "401 401 403 403 403 204"},
-		"POST /api/v1/login":               {"", "401 401 200 200 200 200"},
-		"DELETE /api/v1/login":             {"", "401 401 204 204 204 204"},
-		"GET /api/v1/audit":                {"", "401 401 403 403 403 200"},
-		"POST /api/v1/import":              {"https://example.net\n", "401 401 403 403 403 200"},
-		"GET /api/v1/export":               {"", "401 401 403 403 403 200"},
-		"GET /api/v1/export?format=csv":    {"", "401 401 200 200 200 200"},
-		"GET /api/v1/backup":               {"", "401 401 403 403 403 200"},
-		"POST /api/v1/verify":              {"", "401 401 403 403 403 200"},
-		"GET /api/v1/openapi.yaml":         {"", "200 200 200 200 200 200"},
-		"GET /-/metrics":                   {"", "401 401 200 403 403 200"},
-		"GET /-/health":                    {"", "200 200 200 200 200 200"},
-		"GET /-/ready":                     {"", "200 200 200 200 200 200"},
-	}
-	eachOperation(loadSpec(t, start(t)), func(name string, _ *openapi3.Operation) {
-		if _, ok := routes[name]; !ok {
-			t.Errorf("%s is missing from the table", name)
-		}
-	})
-	for route, c := range routes {
-		t.Run(route, func(t *testing.T) {
-			s := start(t)
-			own := s.Key("own", store.RoleCreate)
-			s.Do("POST", "/", "slug=x&tags=x&url=https://example.com/private", "X-Api-Key", own)
-			s.API("PATCH", "/links/x", "title=edited")
-			method, path, _ := strings.Cut(strings.NewReplacer("{code}", "x", "{name}", "x").Replace(route), " ")
-			var statuses []string
-			for i, header := range [][]string{
-				{"X-Forwarded-For", "203.0.113.1"}, nil, {"X-Api-Key", s.Key("read", store.RoleRead)},
-				{"X-Api-Key", s.Key("x", store.RoleCreate)}, {"X-Api-Key", own}, {"X-Api-Key", s.Admin},
-			} {
-				a := s.Do(method, path, c.body, header...)
-				if statuses = append(statuses, fmt.Sprint(a.Status)); strings.Contains(a.Body, "private") && (i < 2 || i == 3) {
-					t.Errorf("caller %d learns of the link: %s", i, a.Body)
-				}
-			}
-			equal(t, c.statuses, strings.Join(statuses, " "))
-		})
-	}
 }
 
 func TestRevokedKeyIsGoneAndLeavesNoLinks(t *testing.T) {

@@ -34,7 +34,9 @@ func (s *Service) NeedControl(who Caller, owner store.Owner) error {
 	if err := who.Need(store.RoleCreate); err != nil || who.ControlsLinksOf(owner) {
 		return err
 	}
-	return api.Problemf(http.StatusForbidden, "the link belongs to %s, and the role %s changes only its own", s.NameOf(owner), who.Role)
+	problem := api.Problemf(http.StatusForbidden, "the link belongs to %s, and the role %s changes only its own", s.NameOf(owner), who.Role)
+	problem.Kind = store.ErrConflict // A bulk change then reports this link, and goes on with the rest.
+	return problem
 }
 
 // ownerFilter returns whose links a list is to show. It tells a caller
