@@ -34,6 +34,13 @@ func New[K comparable, V any](capacity int, life time.Duration) *Cache[K, V] {
 	return &Cache[K, V]{capacity: capacity, life: life, entries: map[K]*list.Element{}}
 }
 
+// Len returns how many values the cache holds, which may include expired ones.
+func (c *Cache[K, V]) Len() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.entries)
+}
+
 // Get returns the value of a key, if it has one.
 func (c *Cache[K, V]) Get(key K) (V, bool) {
 	c.mu.Lock()

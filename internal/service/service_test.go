@@ -47,8 +47,8 @@ func TestBudgetsStayBounded(t *testing.T) {
 	for address, n := netip.MustParseAddr("203.0.0.0"), 0; n < 3*maxAccounts; address, n = address.Next(), n+1 {
 		b.spend(account{network: address}, time.Now())
 	}
-	if b.accounts().CleanUp(); b.accounts().EstimatedSize() > maxAccounts {
-		t.Errorf("%d accounts", b.accounts().EstimatedSize())
+	if b.accounts.Len() > maxAccounts {
+		t.Errorf("%d accounts", b.accounts.Len())
 	}
 }
 
