@@ -3,6 +3,7 @@ package server_test
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,9 @@ import (
 	"shorten/internal/api"
 	"shorten/server/servertest"
 	"shorten/store"
+	"shorten/store/postgres"
+	"shorten/store/postgres/pgtest"
+	"shorten/store/storetest"
 )
 
 // addUser returns a key, named main, that has whatever role the new user has.
@@ -165,6 +169,8 @@ func testOwners(t *testing.T, s *servertest.Server) {
 	equal(t, []string{"b", "k"}, codes(t, ana("GET", "/links?owner=ben", "")))
 	equal(t, []string{"a"}, codes(t, ana("GET", "/links?owner=admins", "")))
 	expect(t, ana("GET", "/links?owner=nobody", ""), 400)
+	expect(t, ana("POST", "/links", "slug=hers&url=example.com"), 201)
+	expect(t, ana("POST", "/bulk", `{"patch":{"title":"T"},"codes":["b","hers"]}`), 200, `"changed":1`, `"failed":1`, "belongs to ben")
 }
 
 // testOwnersLists compares a user's list, which has an index of its own, with the whole list.
@@ -270,4 +276,29 @@ func testOwnersInExports(t *testing.T, s *servertest.Server) {
 		expect(t, other.API("POST", "/import?update=true", file), 200)
 		equal(t, []string{"ben"}, codes(t, ben("GET", "/links", "")))
 	}
+}
+
+func TestARemovalReachesEveryNode(t *testing.T) {
+	database, log := pgtest.New(t).Database(t), slog.New(slog.DiscardHandler)
+	node := func(admin string) *servertest.Server {
+		engine := succeed(postgres.Open(t.Context(), database, postgres.Options{Codes: store.NewCodes(6), Serve: true, Log: log}))
+		st := succeed(store.New(engine, log))
+		t.Cleanup(func() { succeed(0, st.Close()) })
+		storetest.RunJobs(t, st)
+		return servertest.Start(t, servertest.Options{Store: st, Admin: admin})
+	}
+	here := node("")
+	there := node(here.Admin)
+	key := addUser(t, here, "ana", store.RoleMember)
+	expect(t, as(there, key)("POST", "/links", "slug=x&url=example.com"), 201, `"created_by":"ana"`)
+	session := succeed(redeem(t, there, here.API("POST", "/users/ana/login", "")))
+	equal(t, true, isSignedIn(t, there, session))
+
+	expect(t, here.API("DELETE", "/users/ana", ""), 200, `"links":1`)
+	for deadline := time.Now().Add(30 * time.Second); isSignedIn(t, there, session); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the other node keeps the session")
+		}
+	}
+	expect(t, as(there, key)("GET", "/links", ""), 401)
 }

@@ -14,7 +14,7 @@ import (
 func fullLink() Link {
 	var l Link
 	testbed.Fill(reflect.ValueOf(&l).Elem(), "l")
-	l.Total, l.Check, l.UnknownFields = Clicks{}, nil, ""
+	l.Total, l.Check, l.UnknownFields, l.OwnerChosen = Clicks{}, nil, "", false
 	l.Rules[0].Deny, l.Rules[1].URL = false, ""
 	return l
 }

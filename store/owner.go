@@ -116,6 +116,8 @@ func (s *Store) findKeyOwner(ctx context.Context, name string) (Owner, error) {
 // It costs no I/O, so an engine's Modify may call it.
 func (s *Store) checkOwner(ctx context.Context, who Actor, before, after *Link) error {
 	switch {
+	case who.Check() != nil:
+		return ErrNoActor
 	case !who.Controls(before):
 		return Refuse(ErrConflict, "the link %q belongs to somebody else", before.Code)
 	case after.Owner == before.Owner:

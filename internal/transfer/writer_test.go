@@ -136,12 +136,12 @@ func TestExportsReadBack(t *testing.T) {
 func TestCSVIsForExcel(t *testing.T) {
 	header := "\uFEFF"
 	for field := range reflect.TypeFor[api.Link]().Fields() {
-		if name := field.Tag.Get("json"); name != "-" && field.Name != "Check" && !field.Anonymous {
+		if name := field.Tag.Get("json"); name != "-" && field.Name != "Check" && field.Name != "Owner" && !field.Anonymous {
 			header += name + ","
 		}
 	}
-	header += "split,template,card_title,card_description,card_image,fallback_url"
-	want := strings.TrimSuffix(header, ",") + "\r\n'007,,http://x,,'-x,''=1,\"a, b\",,,,,,,true,,false,false,,0,0,,,false,,,,\r\n"
+	header += "split,template,card_title,card_description,card_image,fallback_url,owner"
+	want := strings.TrimSuffix(header, ",") + "\r\n'007,,http://x,,'-x,''=1,\"a, b\",,,,,,,true,,false,false,,0,0,,,false,,,,,\r\n"
 	got := export(t, "csv", []api.Record{{PasswordHash: "h",
 		Link: api.Link{Code: "007", URL: "http://x", Aliases: []string{"-x"}, Title: "'=1", Tags: []string{"a", "b"}}}})
 	if diff := cmp.Diff(want, got); diff != "" {
