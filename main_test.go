@@ -333,7 +333,7 @@ func testPipes(t *testing.T, program testbed.Program) {
 		"$0" backup - | head -c 1 >/dev/null || ls -A`, string(program))
 	script.Dir, script.Env = t.TempDir(), append(program.Command().Env, "SHORTEN_DB=links.db", "SHORTEN="+string(program))
 	out, err := script.CombinedOutput()
-	equal(t, "JSON Lines: 0 would be added, 3000 there already, 0 failed\n3000\n1\nlinks.db\n", string(out))
+	equal(t, "JSON Lines from shorten: 0 would be added, 3000 there already, 0 failed\n3000\n1\nlinks.db\n", string(out))
 	check(t, err)
 }
 

@@ -165,7 +165,7 @@ paths:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
       responses:
-        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}}
+        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/SharedAddress"}}}}
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: share
@@ -174,7 +174,7 @@ paths:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
       responses:
-        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/Share"}}}}
+        "200": {description: The address, content: {application/json: {schema: {$ref: "#/components/schemas/SharedAddress"}}}}
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unshare
@@ -587,7 +587,7 @@ components:
     Line: {description: The short URL or the error, content: {text/plain: {schema: {type: string}}}}
     Problem: {description: An error (RFC 9457), content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   schemas:
-    Share:
+    SharedAddress:
       type: object
       required: [url]
       properties:
