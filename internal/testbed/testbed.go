@@ -53,7 +53,7 @@ func Build(t testing.TB) Program {
 		t.Fatalf("go list: %v", err)
 	}
 	root := strings.TrimSpace(string(found))
-	build := exec.Command("go", "build", "-pgo=off", "-ldflags=-s -w", "-o", path, ".")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, ".")
 	build.Dir = root
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
