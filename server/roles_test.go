@@ -287,7 +287,7 @@ func (s *roleSite) fixture(rule routeRule, owner service.Caller) fixture {
 	_, _, err := s.Create(ctx, owner, api.Fields{Slug: api.Set(code), URL: api.Set("https://example.com/" + f.secret)})
 	succeed(0, err)
 	bulk := succeed(s.Bulk(ctx, owner, api.BulkRequest{Codes: []string{code}, Patch: &api.Fields{Tags: api.Set([]string{code})}}, nil))
-	f.Link = succeed(s.Server.Link(ctx, owner, api.Ref{Code: code}))
+	f.Link = succeed(s.Link(ctx, owner, api.Ref{Code: code}))
 	var user api.User
 	if needs("{user") {
 		user = succeed(s.AddUser(ctx, s.Owner, api.UserFields{Name: new("user-" + code)}))
@@ -385,7 +385,7 @@ func (s *roleSite) check(rule routeRule, f fixture, c roleCaller) {
 	if !c.is(viewers) && !isBackup && strings.Contains(a.Body, f.secret) {
 		fail("learned of the link")
 	}
-	if now, err := s.Server.Link(s.t.Context(), s.Owner, api.Ref{Code: f.Code}); !c.is(controllers) && (err != nil || now.Version != f.Version) {
+	if now, err := s.Link(s.t.Context(), s.Owner, api.Ref{Code: f.Code}); !c.is(controllers) && (err != nil || now.Version != f.Version) {
 		fail("changed the link")
 	}
 }

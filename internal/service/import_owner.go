@@ -23,7 +23,7 @@ func (j *importJob) giveToUser(row *importRow, name string) error {
 	}
 	owner, seen := j.owners[name]
 	if !seen {
-		u, err := j.Service.store.UserByName(context.Background(), name)
+		u, err := j.store.UserByName(context.Background(), name)
 		switch {
 		case err == nil:
 			owner = new(u.Actor().Owner)
