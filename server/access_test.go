@@ -93,7 +93,7 @@ func TestStrangers(t *testing.T) {
 	}
 	expect(t, s.Do("GET", "/api/v1/links", ""), 401)
 	preflight := expect(t, s.Do("OPTIONS", "/api/v1/links/x", "", "Origin", "https://app.example"), 204)
-	equal(t, "DELETE, GET, HEAD, PATCH", preflight.Header.Get("Access-Control-Allow-Methods"))
+	equal(t, "DELETE, GET, HEAD, PATCH, PUT", preflight.Header.Get("Access-Control-Allow-Methods"))
 }
 
 func TestLogHoldsNoSecrets(t *testing.T) {

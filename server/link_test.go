@@ -62,7 +62,7 @@ func TestBadPatchChangesNothing(t *testing.T) {
 	expect(t, s.Visit("/free"), 404)
 	expect(t, s.API("PATCH", "/links/nope", "title=x"), 404, "nope")
 	expect(t, s.API("DELETE", "/links/x?prge=1", ""), 400, "prge")
-	expect(t, s.API("PUT", "/links/x", ""), 405, "PATCH")
+	expect(t, s.API("POST", "/links/x", ""), 405, "PATCH")
 	expect(t, s.API("GET", "/nothing", ""), 404, "no route")
 }
 

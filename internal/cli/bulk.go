@@ -46,7 +46,7 @@ func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Re
 	for decoder := json.NewDecoder(reports); ; {
 		var report api.BulkReport
 		if err := decoder.Decode(&report); err != nil {
-			return report, fmt.Errorf("the change was interrupted (%v); run it again to finish it%s",
+			return report, fmt.Errorf("the change was interrupted (%w); run it again to finish it%s",
 				err, textIf(id != "", ", or take it back with `shorten undo --bulk "+id+"`"))
 		}
 		id = report.ID

@@ -22,7 +22,9 @@ func ParsePrefix(input string) (Prefix, error) {
 	}
 	schemes := WebSchemes()
 	// What stands before the colon of example.com:8080 is no scheme.
-	if authority, _ := cutAuthority(input); scheme != "" && !(strings.Contains(scheme, ".") && isPort(authority[len(scheme)+1:])) {
+	authority, _ := cutAuthority(input)
+	isHostAndPort := strings.Contains(scheme, ".") && isPort(authority[len(scheme)+1:])
+	if scheme != "" && !isHostAndPort {
 		schemes = append(schemes, scheme)
 	}
 	url, err := schemes.Clean(input)
