@@ -39,6 +39,7 @@ func TestChecks(t *testing.T) {
 		"lists": (*checked).testLists, "spared": (*checked).testSpared, "moves": (*checked).testMoves,
 		"race": (*checked).testEditDuringCheck, "outage": (*checked).testOutage, "archive": (*checked).testArchive,
 		"background": (*checked).testBackground, "resume": (*checked).testResume,
+		"dead site": (*checked).testDeadSite, "expiry": (*checked).testExpiry,
 	}
 	both := newEngines(t)
 	for name, test := range tests {
@@ -295,6 +296,32 @@ func (c *checked) testOutage() {
 	c.equal("the network is down", c.check(3).NetworkDown, true)
 	c.call("POST", "/checks", `{"q": "l3"}`)
 	c.equal("links that are ok", c.list("check=ok"), "l5 l4 l3 l2 l1 l0")
+}
+
+func (c *checked) testDeadSite() {
+	c.add("alive", c.site+"/")
+	for i := range 6 {
+		c.add(fmt.Sprint("l", i), fmt.Sprint("http://gone.test/", i))
+	}
+	c.check(1)
+	for range 2 {
+		c.call("POST", "/checks", `{"check": "failing"}`)
+	}
+	c.equal("dead links", c.list("check=dead"), "l5 l4 l3 l2 l1 l0")
+}
+
+func (c *checked) testExpiry() {
+	c.add("expires", c.site+"/a?status=404")
+	c.add("waits", c.site+"/b?status=404")
+	c.add("stays", c.site+"/c?status=404")
+	c.check(3)
+	c.call("PATCH", "/links/waits", `{"starts_at": "2099-01-01"}`)
+	c.call("PATCH", "/links/expires", fmt.Sprintf(`{"expires_at": %q}`, time.Now().Add(2*time.Second).Format(time.RFC3339Nano)))
+	c.await("the expiry", func() bool { return c.link("expires").State == store.Expired })
+	c.equal("skipped", c.check(1).Skipped, 2)
+	c.equal("dead and unchecked links", c.list("check=dead")+"|"+c.list("check=unchecked"), "stays|waits expires")
+	metrics := c.Do("GET", "/-/metrics", "", "X-Api-Key", c.Admin).Body
+	c.equal("the metric", strings.Contains(metrics, `shorten_checked_links{state="dead"} 1`), true)
 }
 
 func (c *checked) testArchive() {

@@ -94,4 +94,6 @@ func (l *Link) CheckTarget() CheckTarget {
 type Finding struct {
 	CheckTarget
 	Check Check
+	// NotSent means that no request has left this machine, so the finding replaces no earlier result.
+	NotSent bool
 }

@@ -37,7 +37,8 @@ type DeathWatcher func(tx *Tx, l *Link) error
 
 // SaveChecks adds findings, each of another link, to those links' results in one commit.
 // It drops the finding of a link whose URL has changed meanwhile, and returns the other
-// links as they are now, with their Check.
+// links as they are now, with their Check. A link that keeps its result, since its finding
+// is NotSent, is returned with that finding, which tells the caller why.
 func (s *Store) SaveChecks(ctx context.Context, findings []Finding, deadAfter time.Duration, watch DeathWatcher) (saved []Link, err error) {
 	byID := make(map[uint64]Finding, len(findings))
 	ids := make([]uint64, len(findings))
@@ -64,6 +65,10 @@ func (s *Store) SaveChecks(ctx context.Context, findings []Finding, deadAfter ti
 		for i := range saved {
 			l := &saved[i]
 			l.Check = new(byID[l.ID].Check.after(previous[l.ID], deadAfter))
+			if byID[l.ID].NotSent && previous[l.ID].State != "" {
+				l.Check.Reason += "; the link keeps its last result"
+				continue
+			}
 			if l.Check.State.Fails() && l.Check.URLSetAt.IsZero() {
 				l.Check.URLSetAt = l.CreatedAt
 			}
@@ -104,9 +109,29 @@ func putCheck(ctx context.Context, tx *Tx, l *Link, was CheckState, watch DeathW
 // that no longer holds, as after a new URL, a new password or a purge.
 func clearStaleCheck(w RecordWriter, write LinkWrite) {
 	if write.Before != nil && write.Before.CheckTarget() != write.After.CheckTarget() {
-		checkResults().Delete(w, NumberKey(write.After.ID))
-		checkFlags().Delete(w, NumberKey(write.After.ID))
+		eraseCheck(w, write.After.ID)
 	}
+}
+
+func eraseCheck(w RecordWriter, link uint64) {
+	checkResults().Delete(w, NumberKey(link))
+	checkFlags().Delete(w, NumberKey(link))
+}
+
+// EraseChecks makes some links unchecked again, in one commit.
+func (s *Store) EraseChecks(ctx context.Context, links []uint64) error {
+	if len(links) == 0 {
+		return nil
+	}
+	return s.Update(ctx, func(tx *Tx) error {
+		for _, id := range links {
+			eraseCheck(tx, id)
+			if err := setDeadHint(ctx, tx, id, false); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // urlChangedAt returns when a link's URL was last changed, or zero if it never was.

@@ -17,7 +17,7 @@ import (
 // An outcome is the result of one fetch. Its state is never dead, which takes several.
 type outcome struct {
 	store.Check
-	// doubtful marks a failure that may pass in a moment, or be our own network's.
+	// doubtful marks a failure that may pass in a moment.
 	doubtful bool
 	// silent marks a time-out in reaching the destination's own host.
 	silent bool
@@ -25,7 +25,12 @@ type outcome struct {
 	askedPause bool
 	// postponed means that there is no result, because a host is left alone just now.
 	postponed bool
+	// notSent means that no request has left this machine.
+	notSent bool
 }
+
+// unanswered reports whether the outcome is a failure with no HTTP answer, as an outage of our own causes.
+func (o outcome) unanswered() bool { return o.doubtful && o.Status == 0 }
 
 func unknown(status int, reason string) outcome {
 	return outcome{Check: store.Check{State: store.CheckUnknown, Status: status, Reason: reason}}
@@ -86,13 +91,13 @@ func (t *trail) judgeError(err error) outcome {
 	case errors.Is(err, errPaused):
 		return outcome{postponed: true}
 	case errors.Is(err, errPrivate):
-		return unknown(0, "the address is private, and --fetch-allow does not name it")
+		return t.notDialled("the address is private, and --fetch-allow does not name it")
 	case badCertificate && lacksIssuer(certificate):
 		return unknown(0, "the certificate's chain is incomplete, which browsers may make up for")
 	case badCertificate:
 		return failure(0, "the certificate is not valid")
 	case dialling && isOurs(err):
-		return unknown(0, "this machine cannot reach the address")
+		return t.notDialled("this machine cannot reach the address")
 	case unresolved:
 		result = failure(0, "the name does not resolve")
 	case timedOut:
@@ -103,6 +108,13 @@ func (t *trail) judgeError(err error) outcome {
 		return unknown(0, "the site broke the connection off")
 	}
 	result.silent = dialling && timedOut && t.redirects == 0
+	return result
+}
+
+// notDialled returns the outcome of a trail whose last address this machine would not or could not dial.
+func (t *trail) notDialled(reason string) outcome {
+	result := unknown(0, reason)
+	result.notSent = t.redirects == 0
 	return result
 }
 

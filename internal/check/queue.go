@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"shorten/internal/target"
 )
 
 const (
@@ -24,7 +22,7 @@ const (
 func byHost(targets []Target) [][]*Target {
 	queues := map[string][]*Target{}
 	for i := range targets {
-		name := hostKey(target.Host(targets[i].URL))
+		name := targets[i].host()
 		queues[name] = append(queues[name], &targets[i])
 	}
 	return slices.SortedFunc(maps.Values(queues), func(a, b []*Target) int { return cmp.Compare(len(b), len(a)) })

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"shorten/internal/target"
 	"shorten/store"
 )
 
@@ -23,6 +24,8 @@ type Target struct {
 	Domain store.DomainID
 	Code   string
 }
+
+func (t *Target) host() string { return hostKey(target.Host(t.URL)) }
 
 type result struct {
 	target *Target
@@ -45,7 +48,7 @@ type Run struct {
 	// Postponed counts the targets that were left out because their hosts asked for a pause.
 	Postponed int
 
-	all failureCount // since the run began
+	signs networkSigns
 }
 
 // Check checks targets, those of one host in their order. It fails with ErrNetworkDown
@@ -72,7 +75,7 @@ func (r *Run) Check(ctx context.Context, targets []Target) error {
 	return err
 }
 
-// collect saves results until there are no more. It holds doubtful failures back
+// collect saves results until there are no more. It holds failures without an answer back
 // until it has seen enough to know that our own network works.
 func (r *Run) collect(ctx context.Context, results <-chan result) error {
 	ticker := time.NewTicker(saveInterval)
@@ -115,10 +118,9 @@ func (r *Run) sort(got result, sure []store.Finding, w *window) []store.Finding 
 		r.Postponed++
 		return sure
 	}
-	r.all.add(got.outcome)
-	w.add(got.outcome)
-	finding := store.Finding{CheckTarget: got.target.CheckTarget, Check: got.Check}
-	if !got.doubtful {
+	r.signs.add(got)
+	finding := store.Finding{CheckTarget: got.target.CheckTarget, Check: got.Check, NotSent: got.notSent}
+	if !got.unanswered() {
 		return append(sure, finding)
 	}
 	w.held = append(w.held, finding)

@@ -175,6 +175,33 @@ func TestMoves(t *testing.T) {
 	equal(t, "a front page's move", l.one(front+"/").MovedTo, other+"/")
 }
 
+func TestWhatAMoveDoesToTheQuery(t *testing.T) {
+	l := newLab(t)
+	for _, c := range []struct{ from, location, want string }{
+		{"/a/page", "/login?next=/a/page", ""},
+		{"/a/page/", "/login?a=1&back=https%3A%2F%2Fsite.test%2Fa%2Fpage", ""},
+		{"/caf%C3%A9", "/login?next=%2Fcaf%25C3%25A9", ""},
+		{"/", "/login?next=%2F", ""},
+		{"/a?ref=/a", "/new?ref=/a", "/new?ref=/a"},
+		{"/a?utm_source=x%20y&id=1&utm_medium=z#part", "/new?b=2", "/new?b=2&utm_source=x%20y&utm_medium=z#part"},
+		{"/a?utm_source=x&utm_medium=z", "/new?utm_source=theirs", "/new?utm_source=theirs&utm_medium=z"},
+		{"/a?utm_source=x", "/a", ""},
+		{"/?utm_source=x", "/home", "/home?utm_source=x"},
+	} {
+		site := l.Site("site.test", func(w http.ResponseWriter, r *http.Request) {
+			if r.RequestURI != c.location {
+				http.Redirect(w, r, c.location, http.StatusMovedPermanently)
+			}
+		})
+		want := "ok "
+		if c.want != "" {
+			want = "moved " + site + c.want
+		}
+		got := l.one(site + c.from)
+		equal(t, c.from, string(got.State)+" "+got.MovedTo, want)
+	}
+}
+
 func TestTitles(t *testing.T) {
 	l := newLab(t)
 	for _, c := range []struct{ contentType, body, want string }{
@@ -300,6 +327,17 @@ func TestOutage(t *testing.T) {
 		sound = append(sound, l.Site(fmt.Sprintf("site%d.test", i), checktest.Pages))
 		gone = append(gone, fmt.Sprintf("http://gone%d.test/", i))
 	}
+	six := func(site, query string) (urls []string) {
+		for i := range 6 {
+			urls = append(urls, fmt.Sprintf("%s/%d%s", site, i, query))
+		}
+		return urls
+	}
+	deadSite := six("http://gone.test", "")
+	var erring []string
+	for _, site := range sound {
+		erring = append(erring, site+"/?status=500")
+	}
 	for _, c := range []struct {
 		name            string
 		down            bool
@@ -310,7 +348,14 @@ func TestOutage(t *testing.T) {
 		{name: "the first run", down: true, urls: sound, outage: true},
 		{name: "a later run", down: true, urls: sound, witnesses: sound, outage: true},
 		{name: "one link", down: true, urls: sound[:1], witnesses: sound, outage: true},
-		{name: "all but one", urls: append(sound[:1:1], gone...), saved: 1, outage: true},
+		{name: "one other host is known", down: true, urls: sound[:1], witnesses: sound[1:2], outage: true},
+		{name: "both known hosts", down: true, urls: sound[:2], witnesses: sound[:2], outage: true},
+		{name: "all but one", urls: append(sound[:1:1], gone...), saved: 11},
+		{name: "one dead site", urls: deadSite, witnesses: sound[:1], saved: 6},
+		{name: "the only site", urls: deadSite, witnesses: deadSite, saved: 6},
+		{name: "many dead sites and one known host", urls: gone, witnesses: sound[:1], saved: 10},
+		{name: "one site with errors", urls: six(sound[0], "?status=500"), saved: 6},
+		{name: "many sites with errors", urls: erring, witnesses: erring, saved: 10},
 		{name: "half", urls: append(sound[:10:10], gone...), saved: 20},
 		{name: "only the broken links", urls: gone, witnesses: sound, saved: 10},
 		{name: "too few to tell", urls: gone[:2], saved: 2},

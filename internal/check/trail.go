@@ -2,10 +2,14 @@ package check
 
 import (
 	"net/http"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
+
+	"shorten/internal/target"
 )
 
 // A trail is the redirects that one check has followed.
@@ -29,7 +33,7 @@ func (t *trail) follow(status int, next *whatwg.Url) {
 	if next.Hash() == "" {
 		next.SetHash(t.end.Hash())
 	}
-	if isPermanent(status) && t.permanent == t.redirects {
+	if isPermanent(status) && t.permanent == t.redirects && !leadsBack(next, t.end) {
 		t.permanent++
 		t.moved = next
 	}
@@ -47,10 +51,65 @@ func (t *trail) asVisitor() bool {
 
 // movedTo returns the destination's new address, or "" if it has none.
 func (t *trail) movedTo() string {
-	if t.moved == nil || !t.asVisitor() || hasCredentials(t.moved) || t.moved.Href(false) == t.start.Href(false) {
+	if t.moved == nil || !t.asVisitor() || hasCredentials(t.moved) || leadsBack(t.moved, t.start) {
 		return ""
 	}
-	return t.moved.Href(false)
+	address := withCampaign(t.moved, t.start)
+	if address == t.start.Href(false) {
+		return ""
+	}
+	return address
+}
+
+// parameters returns the parts of an address's query, as they are written.
+func parameters(address *whatwg.Url) []string {
+	return strings.FieldsFunc(address.Query(), func(r rune) bool { return r == '&' })
+}
+
+// leadsBack reports whether an address has gained a parameter that holds a page's path,
+// as that of a sign-in page does: /login?next=/a/page.
+func leadsBack(address, page *whatwg.Url) bool {
+	path := strings.TrimRight(unescape(page.Pathname()), "/")
+	own := parameters(page)
+	return slices.ContainsFunc(parameters(address), func(parameter string) bool {
+		if slices.Contains(own, parameter) {
+			return false
+		}
+		text := unescape(unescape(parameter)) // The path had escapes of its own.
+		if path == "" {
+			return strings.HasSuffix(text, "=/") || strings.HasSuffix(strings.TrimRight(text, "/"), "//"+page.Host())
+		}
+		return strings.Contains(text, path)
+	})
+}
+
+// unescape decodes the percent escapes of a text, unless one is malformed.
+func unescape(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+func isCampaign(parameter string) bool { return strings.HasPrefix(strings.ToLower(parameter), "utm_") }
+
+// withCampaign returns a new address with those utm_ parameters of the old one that it lacks.
+func withCampaign(moved, old *whatwg.Url) string {
+	present := map[string]bool{}
+	for _, parameter := range parameters(moved) {
+		name, _, _ := strings.Cut(parameter, "=")
+		present[name] = true
+	}
+	dropped := slices.DeleteFunc(parameters(old), func(parameter string) bool {
+		name, _, _ := strings.Cut(parameter, "=")
+		return !isCampaign(name) || present[name]
+	})
+	return target.AppendQuery(moved.Href(false), strings.Join(dropped, "&"))
+}
+
+// queryNamesPage reports whether an address's query may choose the page, as in /?p=7.
+func queryNamesPage(address *whatwg.Url) bool {
+	return len(slices.DeleteFunc(parameters(address), isCampaign)) > 0
 }
 
 var (
@@ -67,7 +126,7 @@ func (t *trail) fellToFrontPage() bool {
 		return false
 	}
 	if from == to || frontPath.MatchString(from) {
-		return t.start.Query() != "" && t.end.Query() == "" // The query named the page, as in /?p=7.
+		return queryNamesPage(t.start) && !queryNamesPage(t.end)
 	}
 	return true
 }

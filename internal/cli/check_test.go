@@ -26,6 +26,7 @@ func TestCheckCommand(t *testing.T) {
 		{args: []string{"add", site.URL + "/c?status=301&Location=/new", "--slug=old", "--tag=t"}},
 		{args: []string{"check"}, want: `private, and --fetch-allow(?s:.*)Checked 3: 3 unknown`},
 		{args: []string{"check", allow}, fails: true, want: `/gone +failing +404(?s:.*)/old +moved +200 .*/new\nChecked 3: 1 ok, 1 moved, 1 failing`},
+		{args: []string{"check"}, want: `keeps its last result(?s:.*)Checked 3: 3 unknown`},
 		{args: []string{"check", allow, "--only=failing", "--json"}, fails: true, want: `"checked": ?1,`},
 		{args: []string{"ls", "--check=ok"}, want: `/fine .* ok .* Manual +t\n$`},
 		{args: []string{"show", "gone"}, want: `check +failing \(404\)(?s:.*)failing_since`},

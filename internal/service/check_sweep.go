@@ -89,11 +89,27 @@ func (w *sweep) nextChunk(ctx context.Context, q store.Query) (targets []check.T
 				size += len(l.URL)
 			}
 		}
+		if err := w.eraseOutdated(ctx, page); err != nil {
+			return nil, nil, false, err
+		}
 		q.After = last
 	}
 	// If a host asks for a pause, the links that it cuts off come first the next time.
 	slices.SortStableFunc(targets, func(a, b check.Target) int { return cmp.Compare(checkedAt[a.Link], checkedAt[b.Link]) })
 	return targets, last, more, nil
+}
+
+// eraseOutdated erases the results other than ok of those selected links that nobody may
+// check any more, such as expired ones. They would otherwise need care for ever.
+func (w *sweep) eraseOutdated(ctx context.Context, links []store.Link) error {
+	var outdated []uint64
+	for i := range links {
+		l := &links[i]
+		if l.Check != nil && l.Check.State != store.CheckOK && w.selects(l) && !w.service.isChecked(l) {
+			outdated = append(outdated, l.ID)
+		}
+	}
+	return w.service.store.EraseChecks(ctx, outdated)
 }
 
 // targetOf copies a link's text, which would otherwise keep its whole record in memory.
@@ -103,12 +119,16 @@ func targetOf(l *store.Link) check.Target {
 	return t
 }
 
-// mayRequest is the one answer to whether a link's URL may be requested. A link that
-// has not started is left alone too, since its page may not exist yet.
+// mayRequest is the one answer to whether a link's URL may be requested.
 func (w *sweep) mayRequest(l *store.Link) bool {
+	return (w.strangers || l.Owner != store.Strangers) && w.service.isChecked(l)
+}
+
+// isChecked reports whether anybody's check would request a link's URL. A link that
+// has not started is left alone too, since its page may not exist yet.
+func (s *Service) isChecked(l *store.Link) bool {
 	isWeb := strings.HasPrefix(l.URL, "https://") || strings.HasPrefix(l.URL, "http://")
-	return l.Checkable() && isWeb && l.State(time.Now()) == store.Active &&
-		(w.strangers || l.Owner != store.Strangers) && !w.service.Blocks(l.URL)
+	return l.Checkable() && isWeb && l.State(time.Now()) == store.Active && !s.Blocks(l.URL)
 }
 
 // stillWanted reads a link again, which may have been locked or deleted since its chunk was read.
