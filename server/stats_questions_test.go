@@ -28,7 +28,7 @@ func TestWhichFlyerWorked(t *testing.T) {
 	for path, country := range map[string]string{
 		"/poster": "DE", "/POSTER.": "DE", "/poster?utm_source=%3DSUM(1)": "FR", "/flyer?utm_source=mail": "DE", "/" + generated: "DE",
 	} {
-		s.Visit(path, "User-Agent", iPhone, "Country", country)
+		s.Visit(path, "User-Agent", iPhone, "Country", country, "Referer", "https://www.t.example/")
 	}
 	ask := func(path string) api.Stats {
 		return servertest.JSON[api.Stats](t, expect(t, s.API("GET", path, ""), 200))
@@ -43,6 +43,9 @@ func TestWhichFlyerWorked(t *testing.T) {
 		"tag=spring": shares("poster", 3, "flyer", 1), "tag=spring&country=de": shares("poster", 2, "flyer", 1), "tag=unused": {},
 		"source=(none)&via=poster": shares("poster", 2), "via=" + generated: shares(generated, 1), "source=mail&device=mobile": shares("flyer", 1),
 		"destination=https://example.com/all": shares("poster", 1), "referrer=news.example": {},
+		"via=POSTER": shares("poster", 3), "via=" + s.URL + "/Flyer": shares("flyer", 1), "via=" + s.URL + "/" + generated: shares(generated, 1),
+		"via=former": {}, "via=%00%ff": {}, "source=+mail+": shares("flyer", 1),
+		"referrer=WWW.t.example&via=flyer": shares("flyer", 1), "referrer=https://www.t.example/page&via=flyer": shares("flyer", 1),
 	} {
 		equal(t, want, ask("/stats?"+query).Codes)
 	}
@@ -50,6 +53,7 @@ func TestWhichFlyerWorked(t *testing.T) {
 	for query, word := range map[string]string{
 		"/stats?format=xml": "json or csv", "/stats?source=(other)": "many names", "/stats?country=DE&country=FR": "only once",
 		"/links/fair/stats?tag=spring": "not both", "/stats?domain=nowhere.example": "no domain",
+		"/stats?country=Germany": "ISO code", "/stats?country=uk": "ISO code", "/stats?referrer=two+words": "host name", "/stats?from=2999-01-01": "in the future",
 	} {
 		expect(t, s.API("GET", query, ""), 400, word)
 	}
@@ -76,7 +80,10 @@ func TestStatsOfADomainAndOfAKey(t *testing.T) {
 	for _, query := range []string{"", "tag=t", "domain=a.example"} {
 		equal(t, shares("own", 1), links(key, query))
 	}
-	equal(t, []store.Share{}, links(key, "via=x"))
+	equal(t, shares("http://b.example/x", 1), links(s.Admin, "via=http://b.example/x"))
+	for _, via := range []string{"x", "X", "http://b.example/x"} {
+		equal(t, []store.Share{}, links(key, "via="+via))
+	}
 }
 
 func TestEachAliasHasItsQRCode(t *testing.T) {

@@ -29,7 +29,11 @@ func (s *Service) Stats(ctx context.Context, who Caller, ref api.Ref, q api.Stat
 	if subject.domain != nil {
 		filter[store.DimDomain] = subject.domain.Name()
 	}
-	stats, err := s.store.QueryStats(ctx, store.StatsQuery{Period: period, Links: subject.links, Filter: filter, Domains: s.config.Domains})
+	query := store.StatsQuery{Period: period, Links: subject.links, Filter: filter, Domains: s.config.Domains}
+	if err := s.resolveVia(ctx, &query); err != nil {
+		return api.Stats{}, err
+	}
+	stats, err := s.store.QueryStats(ctx, query)
 	return api.Stats{Stats: stats, ImportedClicks: subject.imported}, err
 }
 
@@ -49,6 +53,9 @@ func parsePeriod(q api.StatsQuery, beginning time.Time) (p store.Period, err err
 	}
 	if q.From != "" {
 		p.From, err = api.ParseTime("from", q.From, p.Zone, ago)
+		if err == nil && q.To == "" && p.From.After(now) {
+			err = store.Invalid("from", "from is in the future, where there are no clicks yet")
+		}
 		return p, err
 	}
 	p.From = p.To.Add(-24 * time.Hour)

@@ -93,19 +93,3 @@ func (s *Service) allLinks(ctx context.Context, domain *store.DomainID) (all sta
 	}
 	return all, true, err
 }
-
-func parseFilter(q api.StatsQuery) (store.Filter, error) {
-	filter := store.Filter{}
-	for _, list := range api.FilterLists() {
-		switch name := q.Filters[list.Parameter]; {
-		case name == "":
-		case name == store.Other || name == store.NotRecorded:
-			return nil, store.Invalid(list.Parameter, "%s stands for many names, and cannot be a filter", name)
-		case name == api.NoName && list.Dimension != store.DimCode:
-			filter[list.Dimension] = ""
-		default:
-			filter[list.Dimension] = name
-		}
-	}
-	return filter, nil
-}
