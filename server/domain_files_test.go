@@ -67,7 +67,7 @@ func TestDomainFilesHaveTheTypesThatTheirReadersExpect(t *testing.T) {
 
 func TestNothingElseInTheFolderIsServed(t *testing.T) {
 	s, folder := serveFolder(t, "../outside", "notes", ".well-known/.hidden", ".well-known/folder/index.html", ".well-known/real")
-	for name, target := range map[string]string{"relative": "../../outside", "absolute": filepath.Join(folder, "../outside"), "inside": "real"} {
+	for name, target := range map[string]string{"relative": "../../outside", "absolute": filepath.Join(folder, "../outside"), "inside": "../notes"} {
 		if err := os.Symlink(target, filepath.Join(folder, ".well-known", name)); err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +83,7 @@ func TestNothingElseInTheFolderIsServed(t *testing.T) {
 			}
 		}
 	}
-	if a := s.Do("GET", "/.well-known/inside", ""); a.Body != "file .well-known/real" {
+	if a := s.Do("GET", "/.well-known/inside", ""); a.Body != "file notes" {
 		t.Errorf("a symbolic link within the folder gives %d %s", a.Status, a.Body)
 	}
 	if a := s.Do("POST", "/s/.well-known/real", ""); a.Status != http.StatusNotFound {

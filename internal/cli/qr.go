@@ -55,7 +55,8 @@ func (a *app) qrCommand() *cobra.Command {
 type qrImage struct{ path, format, size string }
 
 func (a *app) saveQR(ctx context.Context, client *api.Client, ref api.Ref, image qrImage) error {
-	format := strings.TrimPrefix(strings.ToLower(filepath.Ext(image.path)), ".")
+	extension := strings.TrimPrefix(strings.ToLower(filepath.Ext(image.path)), ".")
+	format := extension
 	if image.path == "-" {
 		format = "png"
 	}
@@ -67,6 +68,8 @@ func (a *app) saveQR(ctx context.Context, client *api.Client, ref api.Ref, image
 		return errors.New("--format must be png or svg")
 	case format != "png" && format != "svg":
 		return errors.New("--output must end in .png or .svg")
+	case (extension == "png" || extension == "svg") && extension != format:
+		return fmt.Errorf("--format is %s, but --output ends in .%s", format, extension)
 	case image.path == "-" && format == "png" && terminalWidth(a.stdout) > 0:
 		return errors.New("a PNG would garble the terminal; send it to a file or a pipe")
 	}

@@ -43,6 +43,7 @@ func TestChecksInThePages(t *testing.T) {
 	u := s.signIn(s.Admin)
 
 	u.get("/-/link?code=gone").submit("Check now").follow().want(http.StatusOK, "1 failing", "The page is missing", "Failing since")
+	u.get("/-/link?code=gone").want(http.StatusOK, "Active Failing")
 	equal(t, "another link", s.link("fine").Check.State, store.CheckUnchecked)
 
 	page := u.get("/-/checks").submit("Check all links").follow()
