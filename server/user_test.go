@@ -63,6 +63,8 @@ func TestUsers(t *testing.T) {
 		"takeovers": testTakeoversByRole,
 		"removal":   testRemoval,
 		"export":    testOwnersInExports,
+		"groups":    testRolesFromGroups,
+		"tags":      testTagsOfOthers,
 	} {
 		engines.run(t, name, test)
 	}
@@ -123,6 +125,42 @@ func testUserKeys(t *testing.T, s *servertest.Server) {
 	}))
 	expect(t, ana("GET", "/links", ""), 401)
 	equal(t, true, isSignedIn(t, s, succeed(redeem(t, s, s.API("POST", "/users/ana/login", "")))))
+}
+
+func testRolesFromGroups(t *testing.T, s *servertest.Server) {
+	signOn := func(role store.Role) (string, error) {
+		identity := store.Identity{Issuer: "https://auth.example.com", Subject: "1"}
+		return s.Store.SignOn(t.Context(), store.ExternalPerson{Identity: identity, Username: "gil", GroupRole: role})
+	}
+	session := succeed(signOn(store.RoleEdit))
+	gil := as(s, secretOf(t, s.API("POST", "/keys", `{"name":"main","user":"gil"}`)))
+	keySession := succeed(redeem(t, s, gil("POST", "/login", "")))
+	expect(t, s.API("PATCH", "/users/gil", `{"role":"admin"}`), 409, "comes from their groups")
+	expect(t, s.API("PATCH", "/users/gil", `{"role":"edit","name":"Gil"}`), 200, `"role_until"`)
+	expect(t, gil("GET", "/links", ""), 200)
+
+	_, err := signOn("")
+	equal(t, true, errors.Is(err, store.ErrNotFound))
+	expect(t, gil("GET", "/links", ""), 401)
+	expect(t, s.API("GET", "/users", ""), 200, `"lapsed":true`)
+
+	// Back in a group, the user has their keys again, but not their old sessions.
+	succeed(signOn(store.RoleMember))
+	expect(t, gil("GET", "/links", ""), 200)
+	equal(t, []bool{false, false}, []bool{isSignedIn(t, s, session), isSignedIn(t, s, keySession)})
+
+	var edits []api.Difference
+	for _, change := range servertest.JSON[api.ChangePage](t, s.API("GET", "/audit", "")).Changes {
+		edits = append(edits, change.Fields...)
+	}
+	equal(t, []api.Difference{
+		{Field: "role", From: "edit", To: "member"}, {Field: "access", From: "active", To: "lapsed"}, {Field: "name", From: "gil", To: "Gil"},
+	}, edits)
+}
+
+func testTagsOfOthers(t *testing.T, s *servertest.Server) {
+	s.Add(`{"url":"example.com","tags":["work"]}`)
+	expect(t, as(s, addUser(t, s, "ana", store.RoleMember))("DELETE", "/tags/work", ""), 404, "none of your links has the tag")
 }
 
 func testRotation(t *testing.T, s *servertest.Server) {

@@ -47,7 +47,12 @@ type Change struct {
 	Link   uint64 // 0 if a key was changed
 	Before *Link  // nil for a creation or a purge
 	After  *Link
+
+	Differences []Difference // what changed, where the subject is no link
 }
+
+// A Difference is one field before and after a change, as text. Empty is not set.
+type Difference struct{ Field, From, To string }
 
 // AppendRecord appends the change, without its ID, as both engines store it.
 func (c *Change) AppendRecord(b []byte) []byte {
@@ -61,8 +66,11 @@ func (c *Change) AppendRecord(b []byte) []byte {
 		}
 		b = record.AppendText(b, string(data))
 	}
-	if c.Bulk != 0 {
+	if c.Bulk != 0 || len(c.Differences) > 0 {
 		b = record.AppendNumbers(b, int64(c.Bulk))
+	}
+	for _, d := range c.Differences {
+		b = record.AppendText(record.AppendText(record.AppendText(b, d.Field), d.From), d.To)
 	}
 	return record.AppendChecksum(b, start, 0)
 }
@@ -83,6 +91,9 @@ func (c *Change) ReadRecord(id uint64, data []byte) error {
 	}
 	if r.Rest != "" {
 		c.Bulk = BulkID(r.Number())
+	}
+	for r.Rest != "" {
+		c.Differences = append(c.Differences, Difference{Field: r.Text(), From: r.Text(), To: r.Text()})
 	}
 	if !ok || !r.Done() {
 		return Damagedf("change number %d fails its checksum", id)

@@ -99,9 +99,9 @@ func (tx *Tx) Records(ctx context.Context, span RecordRange) ([]Record, error) {
 
 // Audit makes the transaction one entry of the audit list. The subject names
 // what was changed, as a key's name does.
-func (tx *Tx) Audit(who Actor, action Action, subject string) {
+func (tx *Tx) Audit(who Actor, action Action, subject string, differences ...Difference) {
 	tx.fail(who.Check())
-	tx.change = &Change{At: now(), By: who.Name, Action: action, Key: subject}
+	tx.change = &Change{At: now(), By: who.Name, Action: action, Key: subject, Differences: differences}
 }
 
 func counters() Collection[uint64] { return Collection[uint64]{Name: "counters"} }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,10 +27,15 @@ type ExternalPerson struct {
 
 // SignOn starts a session for a person, or refuses them with ErrNotFound. They are the user
 // who has their identity, or else the one whom an admin added by their verified email
-// address, or else a new user if their groups give them a role.
+// address, or else a new user if their groups give them a role. Refusing a user whose role came
+// from groups also ends the access that they still had.
 func (s *Store) SignOn(ctx context.Context, person ExternalPerson) (session string, err error) {
 	// A stranger is refused by reads, so that a flood holds up no transaction.
-	if _, _, err := person.admit(ctx, s.Records()); err != nil {
+	if known, _, err := person.admit(ctx, s.Records()); err != nil {
+		if errors.Is(err, ErrNotFound) && known.RoleFromGroups() && !known.Lapsed() {
+			// The person cannot keep their access by leaving before the commit.
+			return "", cmp.Or(s.lapse(context.WithoutCancel(ctx), known.ID), err)
+		}
 		return "", err
 	}
 	err = s.Update(ctx, func(tx *Tx) error {
@@ -46,6 +52,21 @@ func (s *Store) SignOn(ctx context.Context, person ExternalPerson) (session stri
 	return session, err
 }
 
+// lapse ends a user's role from groups now, and their sessions with it.
+func (s *Store) lapse(ctx context.Context, id uint64) error {
+	return s.Update(ctx, func(tx *Tx) error {
+		before, err := userToChange(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		after := before
+		after.Until = second(now())
+		users().Put(tx, NumberKey(id), after)
+		auditUserEdit(tx, after.Actor(), &before, &after)
+		return endLogins(ctx, tx, userLoginPrefixes(id)...)
+	})
+}
+
 // admit returns the person's user as stored, which is zero for a new one, and as they are to be.
 func (p ExternalPerson) admit(ctx context.Context, from RecordReader) (before, after User, err error) {
 	if before, err = p.user(ctx, from); err != nil {
@@ -53,7 +74,7 @@ func (p ExternalPerson) admit(ctx context.Context, from RecordReader) (before, a
 	}
 	after = before
 	after.Identity = p.Identity
-	if fromGroups := before.ID == 0 || !before.Until.IsZero(); fromGroups {
+	if before.ID == 0 || before.RoleFromGroups() {
 		after.Role, after.Until = p.GroupRole, now().Add(GroupRoleLife)
 	}
 	switch {
@@ -129,9 +150,9 @@ func saveAdmitted(ctx context.Context, tx *Tx, before User, after *User) error {
 		tx.Audit(after.Actor(), ActionAddUser, after.Name)
 		return err
 	}
-	if after.Role != before.Role || after.Identity != before.Identity {
-		tx.Audit(after.Actor(), ActionEditUser, after.Name)
-	}
+	// Most sign-ons renew a role that has lapsed overnight, which is no news.
+	before.Until = after.Until
+	auditUserEdit(tx, after.Actor(), &before, after)
 	before.unindex(tx)
 	return after.put(ctx, tx)
 }

@@ -204,11 +204,11 @@ func (k *Key) admit(ctx context.Context, tx *Tx) (string, error) {
 }
 
 // auditName returns the key's name, after its user's and a slash if it has one.
-func (k *Key) auditName(ctx context.Context, tx *Tx) (string, error) {
+func (k *Key) auditName(ctx context.Context, from RecordReader) (string, error) {
 	if k.User == 0 {
 		return k.Name, nil
 	}
-	u, err := userToChange(ctx, tx, k.User)
+	u, err := userToChange(ctx, from, k.User)
 	return u.Name + "/" + k.Name, err
 }
 

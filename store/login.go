@@ -83,13 +83,15 @@ func takeLogin(ctx context.Context, tx *Tx, secret string, ticket bool) (login, 
 	return l, nil
 }
 
-// endLogins deletes the logins under a loginPrefix, or all if the prefix is empty.
-func endLogins(ctx context.Context, tx *Tx, prefix string) error {
-	for entry, err := range loginsByHolder().All(ctx, tx, prefix) {
-		if err != nil {
-			return err
+// endLogins deletes the logins under each loginPrefix. The empty prefix covers all.
+func endLogins(ctx context.Context, tx *Tx, prefixes ...string) error {
+	for _, prefix := range prefixes {
+		for entry, err := range loginsByHolder().All(ctx, tx, prefix) {
+			if err != nil {
+				return err
+			}
+			entry.Value.delete(tx)
 		}
-		entry.Value.delete(tx)
 	}
 	return nil
 }

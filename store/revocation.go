@@ -12,29 +12,98 @@ func revocations() Collection[struct{}] { return Collection[struct{}]{Name: "rev
 // RevocationPrefixes lists the starts of the keys that CarryRevocations reads in
 // the data that is replaced.
 func RevocationPrefixes() []string {
-	return []string{logins().recordKey(""), counters().recordKey(""), revocations().recordKey("")}
+	return []string{
+		logins().recordKey(""), counters().recordKey(""), revocations().recordKey(""), users().recordKey(""), formerOwners().recordKey(""),
+	}
 }
 
-// CarryRevocations returns the writes that keep a restore from letting anybody
-// back in, and the names of the backup's keys that they revoke. It compares the
-// backup with the data that it replaces.
-func CarryRevocations(ctx context.Context, replaced, backup RecordReader) (writes []Record, revokedKeys []string, err error) {
+// Carried names what a restore left different from the backup. Keys are named as in the audit list.
+type Carried struct {
+	Revoked []string // keys
+	Rotated []string // keys, which are left with no working secret
+	Demoted []string // users, each with the role that they keep
+	Removed []string // users, whose links FinishHandovers must pass on again
+}
+
+// CarryRevocations returns the writes that keep a restore from letting anybody back
+// in, or giving them back a right. It compares the backup with the data that it replaces.
+func CarryRevocations(ctx context.Context, replaced, backup RecordReader) (writes []Record, carried Carried, err error) {
 	writes, _, err = asUpdate(func(tx *Tx) error {
-		for _, carry := range []func(context.Context, RecordReader, *Tx) error{carryDeletions, carryCounters, carrySignOuts} {
+		steps := []func(context.Context, RecordReader, *Tx) error{carryDeletions, carryCounters, carrySignOuts, carryFormerOwners, carried.carryUsers}
+		for _, carry := range steps {
 			if err := carry(ctx, replaced, tx); err != nil {
 				return err
 			}
 		}
-		// A list shows the backup as it was, and Get shows what is left of it.
-		before, err := keys().List(ctx, tx, "")
-		for _, key := range before {
-			if _, err := keys().Get(ctx, tx, key.Key); errors.Is(err, ErrNotFound) {
-				revokedKeys = append(revokedKeys, key.Value.Name)
-			}
-		}
-		return err
+		return carried.nameKeys(ctx, backup, tx)
 	})(backup)
-	return writes, revokedKeys, err
+	return writes, carried, err
+}
+
+// nameKeys notes the keys that work in the backup, and not in what is left of it.
+func (c *Carried) nameKeys(ctx context.Context, backup, left RecordReader) error {
+	all, err := listKeys(ctx, backup, "")
+	for _, key := range all {
+		name, err := key.auditName(ctx, backup)
+		if errors.Is(err, ErrNotFound) {
+			continue // Its user is gone, so it did not work in the backup either.
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := keys().Get(ctx, left, key.entry()); errors.Is(err, ErrNotFound) {
+			c.Revoked = append(c.Revoked, name)
+		} else if _, err := keyHashes().Get(ctx, left, key.Hash); errors.Is(err, ErrNotFound) {
+			c.Rotated = append(c.Rotated, name)
+		}
+	}
+	return err
+}
+
+// carryUsers keeps the demotions and lapses of the backup's users, and starts the
+// handover of each one who has been removed. A promotion is undone like any other change.
+func (c *Carried) carryUsers(ctx context.Context, replaced RecordReader, tx *Tx) error {
+	// All shows the backup as it was, and Get shows what carryDeletions has left of it.
+	for entry, err := range users().All(ctx, tx, "") {
+		if err != nil {
+			return err
+		}
+		u := entry.Value
+		if _, err := users().Get(ctx, tx, entry.Key); errors.Is(err, ErrNotFound) {
+			h := handover{From: userOwner(u.ID), By: LocalName, At: now()}
+			handovers().Put(tx, h.From.entry(), h)
+			c.Removed = append(c.Removed, u.Name)
+			continue
+		}
+		present, err := users().Get(ctx, replaced, entry.Key)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if !present.Role.Covers(u.Role) {
+			u.Role = present.Role
+			c.Demoted = append(c.Demoted, u.Name+" ("+string(u.Role)+")")
+		}
+		if present.RoleFromGroups() && present.Until.Before(u.Until) {
+			u.Until = present.Until
+		}
+		users().Put(tx, entry.Key, u)
+	}
+	return nil
+}
+
+// carryFormerOwners keeps the names of removed users and revoked keys, by which their
+// links are found, and the users' heirs.
+func carryFormerOwners(ctx context.Context, replaced RecordReader, tx *Tx) error {
+	for former, err := range formerOwners().All(ctx, replaced, "") {
+		if err != nil {
+			return err
+		}
+		formerOwners().Put(tx, former.Key, former.Value)
+	}
+	return nil
 }
 
 // carryDeletions copies the revocations too, for the next restore.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,7 @@ func (s *Store) Invite(ctx context.Context, who Actor, id uint64) (ticket string
 			return err
 		}
 		life := InvitationLife
-		if !u.Until.IsZero() {
+		if u.RoleFromGroups() {
 			// The identity provider may be down, so the admin vouches in its place.
 			life, u.Until = GroupRoleLife, now().Add(GroupRoleLife)
 			users().Put(tx, NumberKey(id), u)
@@ -31,6 +32,20 @@ func (s *Store) Invite(ctx context.Context, who Actor, id uint64) (ticket string
 		return err
 	})
 	return ticket, expires, err
+}
+
+// InvitedUser returns the user whom a ticket would sign in, and does not spend it. It
+// fails with ErrNotFound unless the ticket is a user's, and still works.
+func (s *Store) InvitedUser(ctx context.Context, ticket string) (User, error) {
+	l, err := logins().Find(ctx, s, hashSecret(ticket))
+	if err != nil {
+		return User{}, err
+	}
+	entry, isUser := strings.CutPrefix(string(l.Holder), userPrincipalPrefix)
+	if !isUser || !l.Ticket || l.expired() {
+		return User{}, ErrNotFound
+	}
+	return users().Find(ctx, s, entry)
 }
 
 func (a Actor) maySignIn() error {
@@ -134,12 +149,5 @@ func (s *Store) EndSessionsOf(ctx context.Context, who Actor, user uint64) error
 }
 
 func (s *Store) endLoginsUnder(ctx context.Context, prefixes []string) error {
-	return s.Update(ctx, func(tx *Tx) error {
-		for _, prefix := range prefixes {
-			if err := endLogins(ctx, tx, prefix); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return s.Update(ctx, func(tx *Tx) error { return endLogins(ctx, tx, prefixes...) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/mail"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -30,6 +31,12 @@ type User struct {
 	Until time.Time `json:"until,omitzero"`
 }
 
+// RoleFromGroups reports whether an identity provider's groups give the user their role.
+func (u *User) RoleFromGroups() bool { return !u.Until.IsZero() }
+
+// Lapsed reports whether the user is shut out until their groups give them a role again.
+func (u *User) Lapsed() bool { return u.RoleFromGroups() && !now().Before(u.Until) }
+
 // An Identity is who a person is to an OpenID Connect provider.
 type Identity struct {
 	Issuer  string `json:"issuer"`
@@ -48,7 +55,7 @@ func (s *Store) currentActor(ctx context.Context, entry string) (Actor, error) {
 	if err != nil {
 		return Actor{}, err
 	}
-	if !u.Until.IsZero() && !now().Before(u.Until) {
+	if u.Lapsed() {
 		return Actor{}, ErrNotFound
 	}
 	return u.Actor(), nil
@@ -149,8 +156,8 @@ func indexedUser(ctx context.Context, from RecordReader, key string) (User, erro
 }
 
 // userToChange reads a user whom a caller has seen, and who may have been removed since.
-func userToChange(ctx context.Context, tx *Tx, id uint64) (User, error) {
-	u, err := users().Get(ctx, tx, NumberKey(id))
+func userToChange(ctx context.Context, from RecordReader, id uint64) (User, error) {
+	u, err := users().Get(ctx, from, NumberKey(id))
 	if errors.Is(err, ErrNotFound) {
 		return User{}, Refuse(ErrNotFound, "that user has been removed")
 	}
@@ -234,7 +241,7 @@ func (u *User) add(ctx context.Context, tx *Tx) (err error) {
 }
 
 // EditUser changes a user, and returns the result. edit may be called more than
-// once. The audit list leaves out a change of Until alone.
+// once.
 func (s *Store) EditUser(ctx context.Context, who Actor, id uint64, edit func(*User) error) (User, error) {
 	var edited User
 	err := s.Update(ctx, func(tx *Tx) error {
@@ -246,12 +253,30 @@ func (s *Store) EditUser(ctx context.Context, who Actor, id uint64, edit func(*U
 		if err := edit(&edited); err != nil {
 			return err
 		}
-		before.Until = edited.Until
-		if edited != before {
-			tx.Audit(who, ActionEditUser, edited.Name)
-		}
+		auditUserEdit(tx, who, &before, &edited)
 		before.unindex(tx)
 		return edited.put(ctx, tx)
 	})
 	return edited, err
+}
+
+// auditUserEdit puts what differs between two versions of a user into the audit list.
+// A new Until counts only if it ends or restores their access.
+func auditUserEdit(tx *Tx, who Actor, before, after *User) {
+	access := func(u *User) string {
+		if u.Lapsed() {
+			return "lapsed"
+		}
+		return "active"
+	}
+	differences := slices.DeleteFunc([]Difference{
+		{"name", before.Name, after.Name},
+		{"role", string(before.Role), string(after.Role)},
+		{"email", before.Email, after.Email},
+		{"single_sign_on", before.Identity.Issuer, after.Identity.Issuer},
+		{"access", access(before), access(after)},
+	}, func(d Difference) bool { return d.From == d.To })
+	if len(differences) > 0 {
+		tx.Audit(who, ActionEditUser, after.Name, differences...)
+	}
 }

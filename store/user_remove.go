@@ -69,13 +69,14 @@ func (u *User) delete(ctx context.Context, tx *Tx) error {
 }
 
 // heirOf returns an owner or, for a removed user, who gets their links. That heir may
-// have been removed too.
+// have been removed too. The admins stand in for one whom a restore has undone.
 func (s *Store) heirOf(ctx context.Context, o Owner) (Owner, error) {
 	for o.IsUser() {
-		former, err := formerOwners().Get(ctx, s.Records(), o.entry())
-		if errors.Is(err, ErrNotFound) {
-			return o, nil
+		_, err := users().Get(ctx, s.Records(), NumberKey(uint64(o-firstUserOwner)))
+		if !errors.Is(err, ErrNotFound) {
+			return o, err
 		}
+		former, err := formerOwners().GetOrZero(ctx, s.Records(), o.entry())
 		if err != nil {
 			return 0, err
 		}

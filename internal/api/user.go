@@ -14,6 +14,11 @@ type User struct {
 	Email        string     `json:"email"`
 	SingleSignOn bool       `json:"single_sign_on"` // whether an identity provider has signed them in
 	CreatedAt    time.Time  `json:"created_at"`
+
+	// RoleUntil is set if the role comes from an identity provider's groups. Once it has
+	// passed, the role has Lapsed, and the user is shut out until they sign on again.
+	RoleUntil *time.Time `json:"role_until,omitempty"`
+	Lapsed    bool       `json:"lapsed,omitempty"`
 }
 
 // UserFields are what a request says of a user. What is nil stays as it is. A new

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -39,12 +41,40 @@ name. Stop the server first. A PostgreSQL database must be empty.`,
 			if err != nil {
 				return err
 			}
-			if !done.KnowsRevocations {
-				a.note("There was no readable file of the same data to compare with, so keys revoked since the backup work again. Check `shorten key ls`.")
-			} else if len(done.Revoked) > 0 {
-				a.note("These keys stay revoked: %s.", strings.Join(done.Revoked, ", "))
+			a.noteCarried(done)
+			if len(done.Removed) > 0 {
+				if err := a.finishHandovers(cmd.Context()); err != nil {
+					return fmt.Errorf("the backup is restored, but the links of removed users pass on only once the server runs: %w", err)
+				}
 			}
 			return a.result(done.Report, "restored "+describe(done.Report))
 		},
 	}
+}
+
+// noteCarried says where access differs from what the backup holds.
+func (a *app) noteCarried(done bolt.Restoration) {
+	if !done.KnowsRevocations {
+		a.note("There was no readable file of the same data to compare with, so keys revoked since the backup work again, " +
+			"and users are back with the roles that they had. Check `shorten key ls` and `shorten user ls`.")
+	}
+	list := func(text string, names []string) {
+		if len(names) > 0 {
+			a.note("%s: %s.", text, strings.Join(names, ", "))
+		}
+	}
+	list("These keys stay revoked", done.Revoked)
+	list("These keys were rotated since the backup, and have no working secret until you run `shorten key rotate`", done.Rotated)
+	list("These users keep their present role, since the backup's allows more", done.Demoted)
+	list("These users stay removed, and their links pass to the same user as before, or else to admins", done.Removed)
+}
+
+// finishHandovers passes on the links of removed users now, since a server may never run.
+func (a *app) finishHandovers(ctx context.Context) error {
+	log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	st, err := a.openStore(ctx, opening{log: log})
+	if err != nil {
+		return err
+	}
+	return errors.Join(st.FinishHandovers(ctx, time.Now()), st.Close())
 }

@@ -58,7 +58,7 @@ func (a *app) changingTag(cmd *cobra.Command) *cobra.Command {
 			return err
 		}
 		if report.Seen() == 0 && report.ID == "" {
-			return fmt.Errorf("no link has the tag %q", tag.From)
+			return fmt.Errorf("none of your links has the tag %q", tag.From)
 		}
 		return a.finishBulk(report)
 	})

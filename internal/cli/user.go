@@ -139,7 +139,14 @@ func (a *app) listUsers(ctx context.Context, client *api.Client, _ []string) err
 	}
 	rows := table{{"NAME", "ROLE", "EMAIL", "CREATED"}}
 	for _, user := range all.Users {
-		rows = append(rows, []string{user.Name, string(user.Role), user.Email, localTime(user.CreatedAt)})
+		rows = append(rows, []string{user.Name, describeRole(user), user.Email, localTime(user.CreatedAt)})
 	}
 	return rows.write(a.stdout, terminalWidth(a.stdout))
+}
+
+func describeRole(user api.User) string {
+	if user.RoleUntil == nil {
+		return string(user.Role)
+	}
+	return string(user.Role) + " (from a group" + textIf(user.Lapsed, ", lapsed") + ")"
 }

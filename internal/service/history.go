@@ -88,6 +88,9 @@ func (s *Service) completeBulkEntry(ctx context.Context, who Caller, id store.Bu
 
 func (s *Service) showChange(c store.Change) api.Change {
 	shown := api.Change{At: c.At.Truncate(time.Second), By: c.By, Action: c.Action, Key: c.Key, Fields: []api.Difference{}}
+	for _, d := range c.Differences {
+		shown.Fields = append(shown.Fields, api.Difference(d))
+	}
 	if c.After != nil {
 		shown.Code, shown.BulkID = c.After.Code, c.Bulk.String()
 		shown.ShortURL = s.config.Domains.ByID(c.After.Domain).ShortURL(c.After.Code)

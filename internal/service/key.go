@@ -120,7 +120,7 @@ func (s *Service) findKey(ctx context.Context, who Caller, ref api.KeyRef) (stor
 	case len(named) == 1:
 		found.User = named[0].User
 	case len(named) > 1 && named[0].User != 0:
-		return found, store.Invalid("user", "%d users have a key named %q; name the user too", len(named), ref.Name)
+		return found, store.Invalid("user", "%d users have a key named %q; say whose with --user, or in the API with ?user=", len(named), ref.Name)
 	}
 	return found, err
 }

@@ -67,7 +67,7 @@ func (s *Service) RenameTag(ctx context.Context, who Caller, from, to string) (c
 		first := report.Problems[0]
 		return change, store.Refuse(store.ErrConflict, "the tag stays on %d links, such as %q: %s", report.Failed, first.Code, first.Reason)
 	case report.Changed+report.Unchanged == 0:
-		return change, store.Refuse(store.ErrNotFound, "no link has the tag %q", from)
+		return change, store.Refuse(store.ErrNotFound, "none of your links has the tag %q", from)
 	}
 	return change, nil
 }

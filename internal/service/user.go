@@ -17,6 +17,7 @@ func showUser(u store.User, err error) (api.User, error) {
 	}
 	return api.User{
 		ID: u.ID, Name: u.Name, Role: u.Role, Email: u.Email, SingleSignOn: u.Identity != store.Identity{}, CreatedAt: u.CreatedAt,
+		RoleUntil: orNil(u.Until.UTC().Truncate(time.Second)), Lapsed: u.Lapsed(),
 	}, nil
 }
 
@@ -79,14 +80,13 @@ func applyUserFields(f api.UserFields, u *store.User) {
 	}
 	if f.Email != nil {
 		// Another address is how an admin ties the user to another person at the identity provider.
-		if !strings.EqualFold(u.Email, *f.Email) && u.Until.IsZero() {
+		if !strings.EqualFold(u.Email, *f.Email) && !u.RoleFromGroups() {
 			u.Identity = store.Identity{}
 		}
 		u.Email = *f.Email
 	}
 	if f.Role != nil {
-		// A role that an admin has chosen does not wait for an identity provider to confirm it.
-		u.Role, u.Until = *f.Role, time.Time{}
+		u.Role = *f.Role
 	}
 }
 
@@ -107,6 +107,10 @@ func (s *Service) EditUser(ctx context.Context, who Caller, ref api.UserRef, f a
 		return api.User{}, err
 	}
 	return showUser(s.store.EditUser(ctx, who.Actor, u.ID, func(u *store.User) error {
+		if u.RoleFromGroups() && f.Role != nil && *f.Role != u.Role {
+			return store.Refuse(store.ErrConflict,
+				"the role of %s comes from their groups at the identity provider, by --oidc-role; change their groups there", u.Name)
+		}
 		applyUserFields(f, u)
 		return nil
 	}))
@@ -137,6 +141,13 @@ func (s *Service) Invite(ctx context.Context, who Caller, ref api.UserRef) (api.
 	}
 	ticket, expires, err := s.store.Invite(ctx, who.Actor, u.ID)
 	return s.loginWith(ticket, expires), err
+}
+
+// InvitedName returns the name of the user whom a sign-in link is for, or nothing if
+// it is for no user or does not work. Redeeming it reports any fault.
+func (s *Service) InvitedName(ctx context.Context, ticket string) string {
+	u, _ := s.store.InvitedUser(ctx, ticket)
+	return u.Name
 }
 
 // EndSessionsOf signs a user out of all browsers, and voids their invitations.

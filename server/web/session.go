@@ -17,10 +17,16 @@ const (
 	zoneCookie    = "shorten_zone" // set by app.js
 )
 
-var (
-	errSignedOut   = api.Problemf(http.StatusUnauthorized, "you are not signed in, so nothing was changed")
-	errSpentTicket = api.Problemf(http.StatusUnauthorized, "this sign-in link has been used or has expired; run shorten login for a new one")
-)
+var errSignedOut = api.Problemf(http.StatusUnauthorized, "you are not signed in, so nothing was changed")
+
+// spentTicket cannot tell whose the link was, so where there are users it takes it for an invitation.
+func (c *call) spentTicket() error {
+	advice := "run shorten login for a new one"
+	if c.srv.HasUsers(c.r.Context()) {
+		advice = "ask an admin for a new one, which shorten login makes"
+	}
+	return api.Problemf(http.StatusUnauthorized, "this sign-in link has been used or has expired; %s", advice)
+}
 
 func (c *call) cookie(name string) string {
 	cookie, err := c.r.Cookie(name)
@@ -48,7 +54,8 @@ func (c *call) setCookie(name, value string, life time.Duration) {
 type signInForm struct {
 	form
 	Draft   draft
-	TooLong bool // the draft cannot follow a sign-in link
+	TooLong bool   // the draft cannot follow a sign-in link
+	Invited string // the user whom a sign-in link is for, if any
 
 	PasskeySite string // the base URL, if passkeys work there
 	SignOn      string // where single sign-on begins, if it is set up
@@ -59,7 +66,7 @@ type signInForm struct {
 func (c *call) login() error {
 	switch {
 	case c.query.Has("ticket"):
-		f := signInForm{Draft: c.rememberedDraft()}
+		f := signInForm{Draft: c.rememberedDraft(), Invited: c.srv.InvitedName(c.r.Context(), c.query.Get("ticket"))}
 		f.Action = c.address("/-/login", url.Values{"ticket": {c.query.Get("ticket")}, "next": {f.Draft.next()}})
 		c.render(http.StatusOK, "ticket", "Sign in", f)
 		return nil
@@ -120,7 +127,7 @@ func (c *call) newSession(values url.Values) (string, error) {
 	if c.query.Has("ticket") {
 		session, err := c.srv.RedeemTicket(c.r.Context(), c.query.Get("ticket"))
 		if errors.Is(err, store.ErrNotFound) {
-			err = errSpentTicket
+			err = c.spentTicket()
 		}
 		return session, err
 	}

@@ -42,7 +42,7 @@ func (c *call) showUsers(values url.Values, problem error) error {
 func typedUser(values url.Values) api.UserFields {
 	changed := func(name string) *string {
 		typed := strings.TrimSpace(values.Get(name))
-		if typed == values.Get(was+name) {
+		if !values.Has(name) || typed == values.Get(was+name) {
 			return nil
 		}
 		return &typed

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"shorten/server/servertest"
+	"shorten/store"
 )
 
 // accept opens the sign-in link that a page shows, in a new browser.
@@ -70,4 +71,31 @@ func TestAUserFromInvitationToRemoval(t *testing.T) {
 	phone.get("/-/settings").want(http.StatusSeeOther)
 	s.API(http.MethodPost, "/users", `{"name": "Ana B"}`)
 	page.submit("Sign them out").want(http.StatusConflict, "another user now")
+}
+
+func TestAnInvitationNamesItsUserUntilItIsSpent(t *testing.T) {
+	s := start(t, servertest.Options{})
+	s.API(http.MethodPost, "/users", `{"name": "Ana B"}`)
+	invitation := s.signIn(s.Admin).get("/-/user?name=Ana+B").submit("Make an invitation")
+	path := strings.TrimPrefix(text(invitation.one("id", "sign-in-link")), s.URL)
+	s.visitor().get(path).want(http.StatusOK, "Ana B").submit("Sign in").want(http.StatusSeeOther)
+	spent := s.visitor().get(path)
+	equal(t, "names the user", strings.Contains(spent.words(), "Ana B"), false)
+	spent.submit("Sign in").want(http.StatusUnauthorized, "ask an admin for a new one")
+}
+
+func TestPagesShowARoleFromGroups(t *testing.T) {
+	s := start(t, servertest.Options{})
+	admin := s.signIn(s.Admin)
+	person := store.ExternalPerson{Identity: store.Identity{Issuer: "https://auth.example.com", Subject: "1"}, Username: "gil", GroupRole: store.RoleEdit}
+	_, err := s.Store.SignOn(t.Context(), person)
+	must(t, err)
+	equal(t, "lapsed", strings.Contains(admin.get("/-/users").want(http.StatusOK, "from a group").words(), "Lapsed"), false)
+	admin.get("/-/user?name=gil").want(http.StatusOK, "comes from their groups").submit("Save", "name", "Gil").want(http.StatusSeeOther)
+
+	person.GroupRole = ""
+	_, err = s.Store.SignOn(t.Context(), person)
+	equal(t, "refused", err != nil, true)
+	admin.get("/-/users").want(http.StatusOK, "Lapsed")
+	admin.get("/-/user?name=gil").want(http.StatusOK, "It has lapsed")
 }

@@ -20,7 +20,7 @@ type Restoration struct {
 	// KnowsRevocations is set if that file could be read, and had the backup's
 	// data, so that what was revoked in it is still revoked.
 	KnowsRevocations bool
-	Revoked          []string // the names of the backup's keys that this concerns
+	store.Carried
 }
 
 // Restore puts a backup in the place of the data file at path.

@@ -77,11 +77,11 @@ func (r *revocations) applyTo(tx *bbolt.Tx, done *Restoration) error {
 	if err := migrate(tx); err != nil {
 		return err
 	}
-	writes, revoked, err := store.CarryRevocations(context.Background(), &r.records, recordBucket{tx})
+	writes, carried, err := store.CarryRevocations(context.Background(), &r.records, recordBucket{tx})
 	if err != nil {
 		return err
 	}
-	done.KnowsRevocations, done.Revoked = true, revoked
+	done.KnowsRevocations, done.Carried = true, carried
 
 	t := &txn{view: view{tx: tx, pages: mapPages(tx)}}
 	t.putRecords(writes)
