@@ -13,7 +13,7 @@ import (
 func TestRestoreKeepsDeletionsOfRevocableCollections(t *testing.T) {
 	ctx, path, backup := t.Context(), newFile(t.TempDir()), filepath.Join(t.TempDir(), "backup.db")
 	collections := []store.Collection[int]{
-		{Name: "plain"}, {Name: "cached", Cached: true}, {Name: "shares", Revocable: true}, {Name: "users", Cached: true, Revocable: true},
+		{Name: "plain"}, {Name: "cached", Cached: true}, {Name: "shares", Revocable: true}, {Name: "grants", Cached: true, Revocable: true},
 	}
 	s := must(open(path))
 	update := func(write func(*store.Tx, store.Collection[int])) (count uint64) {
