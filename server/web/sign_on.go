@@ -26,6 +26,7 @@ func (p *Pages) routeSignIn() {
 		"POST /-/passkeys":        formRoute{do: (*call).changePasskeys, show: (*call).showPasskeys}.answer,
 		"POST /-/passkeys/prompt": (*call).promptNewPasskey,
 		"POST /-/login/prompt":    (*call).promptPasskey,
+		"GET /-/share":            members((*call).link),
 		"POST /-/share":           formRoute{do: (*call).changeSharing, show: (*call).showLink}.answer,
 		"GET /-/shared":           (*call).shared,
 	}
