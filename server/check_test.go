@@ -184,12 +184,12 @@ func (c *checked) testBeside() {
 		c.wantState(slug, store.CheckUnchecked)
 	}
 	c.equal("moved links", c.list("state=all&check=moved"), "")
-	if file, ok := c.Store.Engine.(store.Local); ok {
+	if backups, err := c.Store.Backups(); err == nil {
 		c.add("secret", c.site+"/c?title=%53ecret+title")
 		c.call("POST", "/checks", `{"q": "secret"}`)
 		c.equal("the title", c.link("secret").Check.Title, "Secret title")
 		c.call("DELETE", "/links/secret?purge=true", "")
-		data, err := os.ReadFile(file.Path())
+		data, err := os.ReadFile(backups.(store.Local).Path())
 		c.ok(err)
 		c.equal("the title is in the file", strings.Contains(string(data), "Secret title"), false)
 	}

@@ -190,7 +190,7 @@ func (b *Bulk) modify(ctx context.Context, edits []*BulkEdit) (refusals []error,
 	changes := make([]Change, len(edits))
 	current := make([]*Link, len(edits)) // of the links whose plans are stale
 	lastRun := b.lastRun
-	refusals, err = b.store.Engine.ModifyAll(WithRecorder(b.store.watched(ctx), clearStaleCheck), Modification{
+	refusals, err = b.store.engine.ModifyAll(WithRecorder(b.store.watched(ctx), clearStaleCheck), Modification{
 		IDs: ids,
 		Edit: func(i int, l *Link) (*Change, error) {
 			e, c := edits[i], &changes[i]

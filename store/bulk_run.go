@@ -71,7 +71,7 @@ func (s *Store) BulkChanges(ctx context.Context, id BulkID, before uint64) iter.
 			run := runs[0].Value
 			end := min(cmp.Or(before, run.Last+1), run.Last+1)
 			limit := min(int(end-run.First), bulkStepLinks, PageBytes/run.Largest+1)
-			page, err := s.Engine.Changes(ctx, 0, end, limit)
+			page, err := s.engine.Changes(ctx, 0, end, limit)
 			if err != nil {
 				yield(Change{}, err)
 				return

@@ -78,13 +78,13 @@ func titleOf(r Record) (title string, err error) {
 
 // listWithTitles is Engine.List, merged with what a search of titles finds, unless that is nil.
 func (s *Store) listWithTitles(ctx context.Context, q Query, titles *titleSearch) ([]Link, error) {
-	links, err := s.Engine.List(ctx, q)
+	links, err := s.engine.List(ctx, q)
 	if err != nil || titles == nil {
 		return links, err
 	}
 	byTitle := q
 	byTitle.Search, byTitle.Within, byTitle.titles = titles.rest, &titles.links, titles
-	more, err := s.Engine.List(ctx, byTitle)
+	more, err := s.engine.List(ctx, byTitle)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ type ClickEngine interface {
 	// Rollups visits records of Rollups that together hold each click of the links
 	// on the days first to last, once. They come in any order, may hold other
 	// links too, and last only until visit returns.
-	Rollups(ctx context.Context, links LinkSet, first, last Day, visit func(day Day, record []byte) error) error
+	Rollups(ctx context.Context, links LinkSet, first, last Day, visit func(day Day, data []byte) error) error
 	// Summaries visits what format 1 stored of the links on the days first to
 	// last. The nil set includes AllLinks. A link's day may come in several parts.
 	Summaries(ctx context.Context, links LinkSet, first, last Day, visit func(link uint64, day Day, s Summary) error) error

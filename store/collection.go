@@ -63,7 +63,7 @@ func (c Collection[T]) GetOrZero(ctx context.Context, from RecordReader, key str
 // no I/O, and is found in an outage too. One that another node has just made is
 // found at once, and one that it has changed or deleted follows within a second.
 func (c Collection[T]) Find(ctx context.Context, s *Store, key string) (T, error) {
-	found, cached := s.Engine.RecordCache().get(c.recordKey(key))
+	found, cached := s.engine.RecordCache().get(c.recordKey(key))
 	if !cached {
 		return c.Get(ctx, s.Records(), key)
 	}
@@ -144,9 +144,9 @@ func (c Collection[T]) Delete(w RecordWriter, key string) {
 }
 
 // Records returns the reader of the newest records of every collection.
-func (s *Store) Records() RecordReader { return s.Engine }
+func (s *Store) Records() RecordReader { return s.engine }
 
 // CachedRecords returns the reader of this node's copy of the Cached collections.
 // It costs no I/O and works in an outage. A write on another node may take a
 // second to show in it.
-func (s *Store) CachedRecords() RecordReader { return s.Engine.RecordCache() }
+func (s *Store) CachedRecords() *RecordCache { return s.engine.RecordCache() }

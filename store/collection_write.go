@@ -61,7 +61,7 @@ type Tx struct {
 // quick, and must not call the Store. It may be called more than once. If it puts
 // back only what it got, nothing is written, which succeeds on a full disk too.
 func (s *Store) Update(ctx context.Context, work func(*Tx) error) error {
-	return s.Engine.UpdateRecords(ctx, asUpdate(work))
+	return s.engine.UpdateRecords(ctx, asUpdate(work))
 }
 
 func asUpdate(work func(*Tx) error) RecordUpdate {

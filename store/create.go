@@ -32,7 +32,7 @@ func (s *Store) Create(ctx context.Context, who Actor, links []*Link, reclaim bo
 			valid = append(valid, l)
 		}
 	}
-	clashes, err := s.Engine.Insert(s.watched(ctx), valid)
+	clashes, err := s.engine.Insert(s.watched(ctx), valid)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (s *Store) resolveClash(ctx context.Context, who Actor, l *Link, clash *Cla
 		if err := s.reclaim(ctx, who, l); err != nil {
 			return Outcome{Err: err}
 		}
-		clashes, err := s.Engine.Insert(s.watched(ctx), []*Link{l})
+		clashes, err := s.engine.Insert(s.watched(ctx), []*Link{l})
 		if err != nil {
 			return Outcome{Err: err}
 		}
@@ -98,6 +98,6 @@ func (s *Store) reuse(ctx context.Context, who Actor, l, old *Link) (err error) 
 		})
 		return err
 	}
-	l.Total, err = s.Engine.Total(ctx, l.ID)
+	l.Total, err = s.engine.Total(ctx, l.ID)
 	return err
 }

@@ -25,7 +25,7 @@ func (s *Store) StartDryRun(newEngine EngineMaker) (*DryRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &DryRun{real: s.Engine, path: file.Name()}
+	r := &DryRun{real: s.engine, path: file.Name()}
 	if err := file.Close(); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (r *DryRun) Create(ctx context.Context, who Actor, links []*Link, _ bool) (
 
 // Resolve is Store.Resolve as it would be after the links were created.
 func (r *DryRun) Resolve(ctx context.Context, domains []DomainID, path string) (Link, string, error) {
-	return resolve(ctx, twoFinders{r.real, r.scratch.Engine}, domains, path)
+	return resolve(ctx, twoFinders{r.real, r.scratch.engine}, domains, path)
 }
 
 // twoFinders is a finder over the links of two others. For an exact code, the first one

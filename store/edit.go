@@ -19,7 +19,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	if err := who.Check(); err != nil {
 		return Link{}, err
 	}
-	total, err := s.Engine.Total(ctx, id)
+	total, err := s.engine.Total(ctx, id)
 	if err != nil {
 		return Link{}, err
 	}
@@ -30,7 +30,7 @@ func (s *Store) change(ctx context.Context, who Actor, id uint64, versions []str
 	flushed := false
 	for {
 		var before Link
-		after, err := s.Engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
+		after, err := s.engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
 			if err := l.CheckVersion(versions...); err != nil {
 				return nil, err
 			}
@@ -158,7 +158,7 @@ func (s *Store) Purge(ctx context.Context, who Actor, id uint64, versions ...str
 // Spend commits one click of a link with MaxClicks. It fails with ErrGone if
 // the link is no longer active.
 func (s *Store) Spend(ctx context.Context, id uint64) error {
-	_, err := s.Engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
+	_, err := s.engine.Modify(s.watched(ctx), id, func(l *Link) (*Change, error) {
 		if l.State(now()) != Active {
 			return nil, ErrGone
 		}

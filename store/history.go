@@ -16,7 +16,7 @@ func (s *Store) changesBefore(ctx context.Context, link, before uint64) iter.Seq
 	const pageSize = 4
 	return func(yield func(Change, error) bool) {
 		for {
-			page, err := s.Engine.Changes(ctx, link, before, pageSize)
+			page, err := s.engine.Changes(ctx, link, before, pageSize)
 			if err != nil {
 				yield(Change{}, err)
 				return

@@ -7,7 +7,7 @@ import (
 
 // ChangeOf returns one change of a link. It fails with ErrNotFound if a purge has erased it.
 func (s *Store) ChangeOf(ctx context.Context, link, id uint64) (Change, error) {
-	page, err := s.Engine.Changes(ctx, link, id+1, 1)
+	page, err := s.engine.Changes(ctx, link, id+1, 1)
 	if err != nil {
 		return Change{}, err
 	}

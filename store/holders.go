@@ -1,6 +1,8 @@
 package store
 
-import "context"
+import (
+	"context"
+)
 
 // Holders returns, for each code, the link in the domain beside it that has the
 // code, or nil. It asks the engine once for all.
@@ -12,7 +14,7 @@ func (s *Store) Holders(ctx context.Context, domains []DomainID, codes []string)
 			wanted, places = append(wanted, &Link{Domain: domains[i], Code: code}), append(places, i)
 		}
 	}
-	clashes, err := s.Engine.Clashes(ctx, wanted)
+	clashes, err := s.engine.Clashes(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}

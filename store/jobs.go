@@ -14,7 +14,7 @@ const flushInterval = 750 * time.Millisecond
 // start it. The jobs must run while the store is in use, and stop before Close.
 func (s *Store) Jobs() []worker.Job {
 	var jobs []worker.Job
-	if engine, ok := s.Engine.(Maintained); ok {
+	if engine, ok := s.engine.(Maintained); ok {
 		jobs = engine.Jobs()
 	}
 	return append(jobs, s.handoverJob(), worker.Job{Name: "flush clicks", Every: flushInterval, Run: func(ctx context.Context) error {
@@ -26,7 +26,7 @@ func (s *Store) Jobs() []worker.Job {
 
 // Leases returns the engine's leases, or nil if no other node can share its data.
 func (s *Store) Leases() worker.Leases {
-	if cluster, ok := s.Engine.(Cluster); ok {
+	if cluster, ok := s.engine.(Cluster); ok {
 		return cluster
 	}
 	return nil

@@ -18,7 +18,7 @@ type finder interface {
 // to in the first of domains to know it. rest is the end of the path that did not
 // name the link: nothing, a plus that asks for a preview, or a path for a link that AnswersBelow.
 func (s *Store) Resolve(ctx context.Context, domains []DomainID, path string) (l Link, rest string, err error) {
-	return resolve(ctx, s.Engine, domains, path)
+	return resolve(ctx, s.engine, domains, path)
 }
 
 func resolve(ctx context.Context, links finder, domains []DomainID, path string) (l Link, rest string, err error) {
@@ -80,7 +80,7 @@ func (s *Store) Guess(path string) (code string, ok bool) {
 	spellings := trimmings(first)
 	code = spellings[len(spellings)-1]
 	_, generated := s.codec.Number(code)
-	return code, generated && len(code) == s.Engine.Codes().Length
+	return code, generated && len(code) == s.engine.Codes().Length
 }
 
 // canBeCode spares the engine what cannot be there.

@@ -31,7 +31,7 @@ type Backuper interface {
 
 // Backups returns the engine's Backuper, or says whose job backups are instead.
 func (s *Store) Backups() (Backuper, error) {
-	if backups, ok := s.Engine.(Backuper); ok {
+	if backups, ok := s.engine.(Backuper); ok {
 		return backups, nil
 	}
 	return nil, Refuse(ErrUnsupported, "this server's data is in PostgreSQL: back it up with pg_dump, and check it with amcheck")
@@ -48,7 +48,7 @@ type Local interface {
 // Ready fails if the engine has lost its data in a way that needs the owner. An
 // outage of a database is no such case, since the node serves its cache meanwhile.
 func (s *Store) Ready() error {
-	if local, ok := s.Engine.(Local); ok {
+	if local, ok := s.engine.(Local); ok {
 		return local.Ready()
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 func (s *Store) reclaim(ctx context.Context, who Actor, l *Link) error {
 	var clashes []*Clash
 	for _, code := range l.Codes() {
-		holder, err := s.Engine.Find(ctx, l.Domain, code)
+		holder, err := s.engine.Find(ctx, l.Domain, code)
 		if errors.Is(err, ErrNotFound) || err == nil && holder.ID == l.ID {
 			continue
 		}

@@ -32,7 +32,7 @@ func (t TempFile) Unlink() { os.Remove(t.Name()) }
 // since the temporary folder may be memory.
 func (s *Store) Scratch() (_ TempFile, err error) {
 	var scratch *os.File
-	if local, ok := s.Engine.(Local); ok {
+	if local, ok := s.engine.(Local); ok {
 		scratch, err = CreateBeside(local.Path())
 	} else {
 		scratch, err = os.CreateTemp("", "shorten-*")

@@ -79,7 +79,7 @@ func (s *Store) QueryStats(ctx context.Context, q StatsQuery) (Stats, error) {
 	}
 	s.FlushClicks(ctx)
 	c := newCounter(&q, series)
-	if err := c.read(ctx, s.Engine); err != nil {
+	if err := c.read(ctx, s.engine); err != nil {
 		return Stats{}, err
 	}
 	stats := Stats{
@@ -101,7 +101,7 @@ func (s *Store) resolveCodeFilter(ctx context.Context, q *StatsQuery) error {
 	if !wellFormed || !q.Links.Has(id) {
 		return nil
 	}
-	links, err := s.Engine.LinksByID(ctx, LinkSet{id})
+	links, err := s.engine.LinksByID(ctx, LinkSet{id})
 	if err != nil || len(links) == 0 || links[0].Generated != code {
 		return err
 	}
@@ -118,7 +118,7 @@ func (s *Store) listLinks(ctx context.Context, q *StatsQuery, c *counter, stats 
 		stats.Links, stats.Codes = []Share{}, []Share{}
 		return nil
 	}
-	links, err := s.Engine.LinksByID(ctx, ids)
+	links, err := s.engine.LinksByID(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (s *Store) listLinks(ctx context.Context, q *StatsQuery, c *counter, stats 
 	if byCode == nil {
 		// No code has more clicks than its link, so the top codes are among those of the top links.
 		codes := newCodeCounter(q, ids)
-		if err := codes.readRollups(ctx, s.Engine); err != nil {
+		if err := codes.readRollups(ctx, s.engine); err != nil {
 			return err
 		}
 		byCode = codes.byCode
@@ -171,7 +171,7 @@ func dates(days map[Day]bool) (list []string) {
 // HasSummaries reports whether any clicks were stored by format 1, which did not record their domain.
 func (s *Store) HasSummaries(ctx context.Context) (bool, error) {
 	found := errors.New("found")
-	err := s.Engine.Summaries(ctx, LinkSet{AllLinks}, 0, math.MaxInt32-1, func(uint64, Day, Summary) error { return found })
+	err := s.engine.Summaries(ctx, LinkSet{AllLinks}, 0, math.MaxInt32-1, func(uint64, Day, Summary) error { return found })
 	if errors.Is(err, found) {
 		return true, nil
 	}

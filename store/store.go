@@ -12,7 +12,7 @@ import (
 
 // A Store is the operations on links, clicks and keys, over any Engine.
 type Store struct {
-	Engine Engine
+	engine Engine
 	codec  encode.Codec
 	clicks *clickBuffer
 	watch
@@ -24,18 +24,18 @@ func New(engine Engine, log *slog.Logger) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, engine.Close())
 	}
-	s := &Store{Engine: engine, codec: codec}
+	s := &Store{engine: engine, codec: codec}
 	s.clicks = newClickBuffer(watchedClicks{engine, &s.watch}, log)
 	return s, nil
 }
 
 // Close stores the last clicks and closes the engine.
 func (s *Store) Close() error {
-	return errors.Join(s.clicks.flush(context.Background()), s.Engine.Close())
+	return errors.Join(s.clicks.flush(context.Background()), s.engine.Close())
 }
 
 // Codes returns what the data was created with.
-func (s *Store) Codes() Codes { return s.Engine.Codes() }
+func (s *Store) Codes() Codes { return s.engine.Codes() }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
@@ -58,11 +58,22 @@ func (s *Store) Find(ctx context.Context, domains []DomainID, code string) (Link
 		return Link{}, NoSuchCode(code)
 	}
 	for _, domain := range domains {
-		if l, err := s.Engine.Find(ctx, domain, code); !errors.Is(err, ErrNotFound) {
+		if l, err := s.engine.Find(ctx, domain, code); !errors.Is(err, ErrNotFound) {
 			return l, err
 		}
 	}
 	return Link{}, NoSuchCode(code)
+}
+
+// Find returns the link that has exactly this code in a domain, without its clicks.
+func (s *Store) Find(ctx context.Context, domain DomainID, code string) (Link, error) {
+	return s.engine.Find(ctx, domain, code)
+}
+
+// CountAll returns the number of links, deleted ones included.
+func (s *Store) CountAll(ctx context.Context) (int, error) {
+	links, _, err := s.engine.Count(ctx)
+	return links, err
 }
 
 // NoSuchCode is the error for a code that is unknown, or not the asker's to see.
@@ -70,7 +81,7 @@ func NoSuchCode(code string) error { return Refuse(ErrNotFound, "no link has the
 
 func (s *Store) total(ctx context.Context, id uint64) (Clicks, error) {
 	s.FlushClicks(ctx)
-	return s.Engine.Total(ctx, id)
+	return s.engine.Total(ctx, id)
 }
 
 // List returns a page of links.
@@ -103,7 +114,7 @@ func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error)
 		}
 		links, clicks = links-1, clicks.Plus(Clicks{-l.Total.People, -l.Total.Bots})
 	}
-	all, allClicks, err := s.Engine.Count(ctx)
+	all, allClicks, err := s.engine.Count(ctx)
 	return links + all, clicks.Plus(allClicks), err
 }
 
@@ -139,4 +150,4 @@ func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
 }
 
 // Imported returns the clicks that other shorteners counted, for all links.
-func (s *Store) Imported(ctx context.Context) (Clicks, error) { return s.Engine.Imported(ctx) }
+func (s *Store) Imported(ctx context.Context) (Clicks, error) { return s.engine.Imported(ctx) }

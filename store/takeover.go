@@ -43,7 +43,7 @@ func (s *Store) checkTakeover(ctx context.Context, who Actor, m *move) error {
 	if err != nil {
 		return err
 	}
-	before := newSnapshot(s.Engine)
+	before := newSnapshot(s.engine)
 	after := overlay{before, &m.after}
 	for _, order := range settings.Domains.ordersWith(m.after.Domain) {
 		for _, code := range m.codes() {

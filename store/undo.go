@@ -18,7 +18,7 @@ type Undone struct {
 // repeating it walks towards the link as it was created.
 func (s *Store) Undo(ctx context.Context, who Actor, link *Link, versions ...string) (Undone, error) {
 	// The plan must start from what the history ends with, which may be newer than link.
-	newest, err := s.Engine.Changes(ctx, link.ID, 0, 1)
+	newest, err := s.engine.Changes(ctx, link.ID, 0, 1)
 	if err != nil {
 		return Undone{}, err
 	}
@@ -145,7 +145,7 @@ func (s *Store) takeBackAddresses(ctx context.Context, who Actor, u *Undone, c *
 // checkMove fails if a link could not be stored with its new addresses.
 func (s *Store) checkMove(ctx context.Context, who Actor, m *move) error {
 	for _, code := range slices.DeleteFunc(m.after.Codes(), m.before.Has) {
-		holder, err := s.Engine.Find(ctx, m.after.Domain, code)
+		holder, err := s.engine.Find(ctx, m.after.Domain, code)
 		if err == nil {
 			return &Clash{Holder: holder, Code: code}
 		} else if !errors.Is(err, ErrNotFound) {

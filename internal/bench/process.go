@@ -174,3 +174,12 @@ func (p *process) get(path string, headers ...string) int64 {
 	defer body.Close()
 	return must(io.Copy(io.Discard, body))
 }
+
+// awaitIdle returns once the process has used next to no processor time for a second.
+func (p *process) awaitIdle() {
+	for busy := true; busy; {
+		before := p.processorTime()
+		time.Sleep(time.Second)
+		busy = p.processorTime()-before > 20*time.Millisecond
+	}
+}

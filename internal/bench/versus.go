@@ -28,7 +28,9 @@ func (b *bench) builds(start func(build *bench, name string) *process) (servers 
 func (b *bench) buildsOn(d dataset) []*process {
 	return b.builds(func(build *bench, name string) *process {
 		copyFile(d.db, b.path("%s.db", name))
-		return build.serveWithKey(b.path("%s.db", name))
+		p := build.serveWithKey(b.path("%s.db", name))
+		p.awaitIdle() // A build may have work to do on data in an older format.
+		return p
 	})
 }
 

@@ -285,8 +285,9 @@ func TestFullDisk(t *testing.T) {
 	r := newFileRig(t)
 	_, receiver := r.addHook()
 	r.create(t.Context(), 1, time.Time{})
-	engine := r.Store.Engine
-	r.Store.Engine = fullDisk{engine}
+	full, err := store.New(fullDisk{r.engine}, r.Log)
+	must(t, err)
+	r.Store = full
 	r.BackupFailed(t.Context(), errors.New("no room"))
 	equal(t, "the event that could not be stored", "no room", (<-r.sent).Error)
 

@@ -36,6 +36,7 @@ func equal[T any](t *testing.T, what string, want, got T) {
 
 // A rig is a Manager whose jobs the test runs itself, on a clock that it can put forward.
 type rig struct {
+	engine store.Engine
 	*Manager
 	t     *testing.T
 	ahead atomic.Int64
@@ -75,7 +76,7 @@ func newRig(t *testing.T, engine store.Engine, log *slog.Logger) *rig {
 	must(t, err)
 	t.Cleanup(func() { must(t, st.Close()) })
 	storetest.RunJobs(t, st)
-	r := &rig{t: t, sent: make(chan Event, 1000)}
+	r := &rig{t: t, engine: engine, sent: make(chan Event, 1000)}
 	r.Manager = New(Options{
 		Store: st, Log: log,
 		Now: func() time.Time { return time.Now().Add(time.Duration(r.ahead.Load())) },

@@ -124,7 +124,7 @@ func New(o Options) *Manager {
 // hooks returns the hooks that this node knows. While the cached records stay the
 // same, it takes no lock and allocates nothing.
 func (m *Manager) hooks(ctx context.Context) hookList {
-	records := m.Store.Engine.RecordCache()
+	records := m.Store.CachedRecords()
 	version := records.Version()
 	if cached := m.cache.Load(); cached != nil && cached.version == version {
 		return cached.hooks

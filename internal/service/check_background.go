@@ -93,7 +93,7 @@ func (w *watch) pass(ctx context.Context) error {
 			return err
 		}
 	}
-	links, _, err := w.store.Engine.Count(ctx)
+	links, err := w.store.CountAll(ctx)
 	if err != nil {
 		return err
 	}

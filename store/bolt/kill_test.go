@@ -39,7 +39,7 @@ func workUntilKilled(path string) {
 		for id := range uint64(clickedLinks) {
 			batch.Rows = append(batch.Rows, store.ClickRow{Link: id + 1, N: 1})
 		}
-		must(0, s.Engine.AddClicks(ctx, batch))
+		must(0, s.file.AddClicks(ctx, batch))
 		fmt.Println(s.add(2*countLinks(s), 200)[1].Code)
 		must(0, s.file.Compact(ctx))
 		must(0, s.file.storeIndex(ctx))
@@ -47,7 +47,7 @@ func workUntilKilled(path string) {
 }
 
 func countLinks(s *site) int {
-	links, _, err := s.Engine.Count(context.Background())
+	links, _, err := s.file.Count(context.Background())
 	return must(links, err)
 }
 
@@ -78,7 +78,7 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 			must(s.Get(ctx, []store.DomainID{0}, slug))
 		}
 		// The last round may have been stored, and not answered.
-		stored := must(s.Engine.Total(ctx, 1)).People
+		stored := must(s.file.Total(ctx, 1)).People
 		if unanswered := stored - rounds - int64(len(answered)); len(answered) == 0 || unanswered != 0 && unanswered != 1 {
 			t.Fatalf("%d rounds, then %d answered, and now %d", rounds, len(answered), stored)
 		}
@@ -86,7 +86,7 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 		period := store.Period{From: time.Now().Add(-24 * time.Hour), To: time.Now(), Zone: time.UTC}
 		equal(t, rounds*clickedLinks, must(s.Stats(ctx, store.AllLinks, period)).Clicks)
 		for id := uint64(1); id <= clickedLinks; id += 397 {
-			equal(t, []int64{rounds, rounds}, []int64{must(s.Engine.Total(ctx, id)).People, must(s.Stats(ctx, id, period)).Clicks})
+			equal(t, []int64{rounds, rounds}, []int64{must(s.file.Total(ctx, id)).People, must(s.Stats(ctx, id, period)).Clicks})
 		}
 		must(0, s.Close())
 	}

@@ -47,7 +47,7 @@ func testFirstRelease(t *testing.T, server *pgtest.Server) {
 
 	release, n := storetest.ReadFirstRelease(t, "postgres.json"), serve(t, address)
 	release.CheckReads(t, n.Store)
-	release.CheckClicks(t, n.Store)
+	release.CheckClicks(t, n.Store, n.engine)
 	release.CheckWrites(t, n.Store)
 
 	// A node of schema 1 that still runs must find no key, and be unable to add one.
@@ -66,7 +66,7 @@ func testFirstReleaseBackup(t *testing.T, server *pgtest.Server) {
 	ok(t, err)
 	release, n := storetest.ReadFirstRelease(t, "file.json"), serve(t, address)
 	release.CheckReads(t, n.Store)
-	release.CheckClicks(t, n.Store)
+	release.CheckClicks(t, n.Store, n.engine)
 	release.CheckWrites(t, n.Store)
 }
 

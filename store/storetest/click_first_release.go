@@ -9,8 +9,8 @@ import (
 
 // CheckClicks checks that the first release's clicks keep all that they have, before
 // and after a compaction, and are marked where a filter cannot apply.
-func (r FirstRelease) CheckClicks(t *testing.T, st *store.Store) {
-	s := &site{T: t, store: st, engine: st.Engine}
+func (r FirstRelease) CheckClicks(t *testing.T, st *store.Store, engine store.Engine) {
+	s := &site{T: t, store: st, engine: engine}
 	period := store.Period{From: r.Made.AddDate(0, 0, -2), To: r.Made.AddDate(0, 0, 2), Zone: time.UTC}
 	three := func(name string) []store.Share { return []store.Share{{Name: name, Clicks: 3}} }
 	for range 2 {

@@ -38,7 +38,7 @@ func ReadFirstRelease(t *testing.T, name string) (r FirstRelease) {
 
 // CheckReads checks that a store has all of the data. It needs no room on the disk.
 func (r FirstRelease) CheckReads(t *testing.T, st *store.Store) {
-	s, ctx := &site{T: t, store: st, engine: st.Engine}, t.Context()
+	s, ctx := &site{T: t, store: st}, t.Context()
 	docs := s.get("docs")
 	s.equal("the edited link", []any{s.visit("docs").URL, docs.Total.People}, []any{page + "second", int64(3)})
 	s.equal("its history", actions(s.history("docs")), []store.Action{"edit", "create"})
@@ -78,7 +78,7 @@ func (r FirstRelease) CheckReads(t *testing.T, st *store.Store) {
 
 // CheckWrites checks that a store goes on from where the first release stopped.
 func (r FirstRelease) CheckWrites(t *testing.T, st *store.Store) {
-	s := &site{T: t, store: st, engine: st.Engine}
+	s := &site{T: t, store: st}
 	s.equal("the link after an undo", s.must(s.undo("docs")).URL, page+"first")
 	s.equal("a code is given twice", s.add(store.Link{URL: page}).Code == r.Generated, false)
 	next, _ := s.addKey("lost", store.RoleCreate)
