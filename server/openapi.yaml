@@ -1003,6 +1003,8 @@ components:
         role: {$ref: "#/components/schemas/Role"}
         email: {type: string}
         single_sign_on: {type: boolean, description: Whether an identity provider has signed them in}
+        role_until: {type: string, format: date-time, description: "Set if the role comes from the provider's groups, and so cannot be changed here. Each single sign-on moves it."}
+        lapsed: {type: boolean, description: "Set once role_until has passed, which shuts the user out until they sign on again"}
         created_at: {type: string, format: date-time}
     UserFields:
       type: object
