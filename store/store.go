@@ -65,11 +65,6 @@ func (s *Store) Find(ctx context.Context, domains []DomainID, code string) (Link
 	return Link{}, NoSuchCode(code)
 }
 
-// Find returns the link that has exactly this code in a domain, without its clicks.
-func (s *Store) Find(ctx context.Context, domain DomainID, code string) (Link, error) {
-	return s.engine.Find(ctx, domain, code)
-}
-
 // CountAll returns the number of links, deleted ones included.
 func (s *Store) CountAll(ctx context.Context) (int, error) {
 	links, _, err := s.engine.Count(ctx)

@@ -133,7 +133,7 @@ func (s *Service) isChecked(l *store.Link) bool {
 
 // stillWanted reads a link again, which may have been locked or deleted since its chunk was read.
 func (w *sweep) stillWanted(ctx context.Context, t check.Target) bool {
-	l, err := w.service.store.Find(ctx, t.Domain, t.Code)
+	l, err := w.service.store.Find(ctx, []store.DomainID{t.Domain}, t.Code)
 	return err == nil && l.CheckTarget() == t.CheckTarget && w.mayRequest(&l)
 }
 
