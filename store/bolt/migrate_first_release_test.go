@@ -41,8 +41,14 @@ func equal[T any](t *testing.T, want, got T) {
 }
 
 func open(path string) *store.Store {
+	s, _ := openWithFile(path)
+	return s
+}
+
+func openWithFile(path string) (*store.Store, *bolt.File) {
 	log := slog.New(slog.DiscardHandler)
-	return must(store.New(must(bolt.Open(path, log)), log))
+	file := must(bolt.Open(path, log))
+	return must(store.New(file, log)), file
 }
 
 func fileOf(t *testing.T, data []byte) string {
@@ -58,8 +64,11 @@ func killedFile(t *testing.T) string {
 func checkFirstRelease(t *testing.T, path string) {
 	release := storetest.ReadFirstRelease(t, "file.json")
 	must(bolt.VerifyFile(path))
-	for _, check := range []func(*testing.T, *store.Store){release.CheckReads, release.CheckClicks, release.CheckReads, release.CheckWrites} {
-		s := open(path)
+	var file *bolt.File
+	checkClicks := func(t *testing.T, s *store.Store) { release.CheckClicks(t, s, file) }
+	for _, check := range []func(*testing.T, *store.Store){release.CheckReads, checkClicks, release.CheckReads, release.CheckWrites} {
+		var s *store.Store
+		s, file = openWithFile(path)
 		check(t, s)
 		must(0, s.Close())
 	}
