@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"shorten/server/servertest"
+	"shorten/store"
 )
 
 func TestBack(t *testing.T) {
@@ -71,7 +72,10 @@ func testBack(t *testing.T, b *tab, cached, scripts bool) {
 
 	b.open(s.URL + "/-/links")
 	b.do(click("[aria-label='Select d']"), click("[aria-label='Select c']"))
-	sendAndGoBack("[value=delete]", func() {})
+	b.press("[value=delete]")
+	b.press("#confirm")
+	equal(t, "the ticked link", s.link("d").State, store.Deleted)
+	b.backBy(2) // The dry run lies between.
 	equal(t, "other links that are ticked", b.eval(`document.querySelectorAll("[aria-label='Select a']:checked, [aria-label='Select b']:checked").length`), "0")
 
 	s.Add(`{"slug": "locked", "url": "` + elsewhere + `/page", "password": "sesame", "forward_query": true}`)

@@ -84,9 +84,14 @@ func (b *tab) leave(step chromedp.Action[chromedp.Void]) {
 // back presses Back. The back/forward cache loads nothing, so there is no event to wait for.
 func (b *tab) back() {
 	b.t.Helper()
+	b.backBy(1)
+}
+
+func (b *tab) backBy(pages int64) {
+	b.t.Helper()
 	history, err := chromedp.Run(b.ctx, chromedp.NavigationEntries())
 	must(b.t, err)
-	previous := history.Entries[history.CurrentIndex-1]
+	previous := history.Entries[history.CurrentIndex-pages]
 	_, err = chromedp.Call(b.ctx, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: previous.ID})
 	must(b.t, err)
 	b.await("location.href == " + strconv.Quote(previous.URL))
