@@ -33,6 +33,17 @@ func alone(_ *testing.T, keep time.Duration) guards {
 	return guards{g, g}
 }
 
+// A runningEngine stops its jobs before it closes, as a node must.
+type runningEngine struct {
+	store.Engine
+	stopJobs func()
+}
+
+func (e runningEngine) Close() error {
+	e.stopJobs()
+	return e.Engine.Close()
+}
+
 func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, engines [2]store.Engine) {
 	t.Helper()
 	log := slog.New(slog.DiscardHandler)
@@ -40,14 +51,13 @@ func cluster(t *testing.T, database string, keep time.Duration) (nodes guards, e
 		engine, err := postgres.Open(t.Context(), database, postgres.Options{Codes: store.NewCodes(6), Serve: true, Log: log})
 		var st *store.Store
 		if err == nil {
-			engines[i] = engine
 			st, err = store.New(engine, log)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = st.Close() })
-		storetest.RunJobs(t, st)
+		engines[i] = runningEngine{engine, storetest.RunJobs(t, st)}
 		o := options(keep)
 		o.Receipts = st.Receipts("tests")
 		nodes[i] = once.New(o)
