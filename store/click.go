@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,13 +27,14 @@ type clickBuffer struct {
 	log    *slog.Logger
 
 	mu      sync.Mutex // guards kinds and current
-	kinds   map[ClickKind]uint32
+	kinds   *kindTable
 	current hits
 
 	stuck atomic.Bool // the engine refused the last batch
 
 	flushing     sync.Mutex // guards the rest
 	spare        hits
+	spareKinds   *kindTable
 	serial       uint64
 	waiting      []*ClickBatch
 	waitingBytes int
@@ -54,7 +54,7 @@ type hit struct {
 }
 
 func newClickBuffer(engine Engine, log *slog.Logger) *clickBuffer {
-	return &clickBuffer{engine: engine, log: log, kinds: map[ClickKind]uint32{}}
+	return &clickBuffer{engine: engine, log: log, kinds: newKindTable(), spareKinds: newKindTable()}
 }
 
 // Click counts a visit to the generated code of a link in the first domain.
@@ -63,45 +63,19 @@ func (s *Store) Click(link uint64, at time.Time, v Visitor) { s.ClickVia(link, a
 // ClickVia counts a visit that took a route. It never waits for the disk.
 func (s *Store) ClickVia(link uint64, at time.Time, v Visitor, route Route) {
 	kind := ClickKind{Quarter: QuarterOf(at), Visitor: Visitor{Bot: true}, Domain: route.Domain}
+	destination := ""
 	if !v.Bot {
-		kind.Visitor, kind.Source, kind.Destination = v, route.Source, route.Destination
+		kind.Visitor, kind.Source, destination = v, route.Source, route.Destination
 	}
 	b := s.clicks
 	b.mu.Lock()
-	h := hit{link: link, kind: b.index(&kind)}
+	h := hit{link: link, kind: b.kinds.index(&kind, destination)}
 	if route.Code != "" {
 		h.code = 1 + uint32(len(b.current.codes))
 		b.current.codes = record.AppendText(b.current.codes, route.Code)
 	}
 	b.current.list = append(b.current.list, h)
 	b.mu.Unlock()
-}
-
-// index returns the number of a kind in the current batch.
-func (b *clickBuffer) index(kind *ClickKind) uint32 {
-	if i, known := b.kinds[*kind]; known {
-		return i
-	}
-	if len(b.kinds) >= MaxKinds {
-		for _, name := range []*string{&kind.Referrer, &kind.Source} {
-			if *name != "" {
-				*name = Other
-			}
-		}
-	}
-	if len(b.kinds) >= mostKinds && !kind.Bot {
-		kind.Country, kind.Browser, kind.System, kind.Device = Other, Other, Other, Other
-	}
-	i, known := b.kinds[*kind]
-	if !known {
-		// These may be parts of a long header or record, which must not stay alive.
-		for _, name := range []*string{&kind.Referrer, &kind.Country, &kind.Source, &kind.Destination} {
-			*name = strings.Clone(*name)
-		}
-		i = uint32(len(b.kinds))
-		b.kinds[*kind] = i
-	}
-	return i
 }
 
 // FlushClicks lets a read see the newest click. Where that cannot be stored, as on
@@ -152,15 +126,12 @@ func (b *clickBuffer) cut() *ClickBatch {
 		b.mu.Unlock()
 		return nil
 	}
-	b.current, b.kinds = hits{b.spare.list[:0], b.spare.codes[:0]}, map[ClickKind]uint32{}
-	b.spare = taken
+	b.current, b.kinds = hits{b.spare.list[:0], b.spare.codes[:0]}, b.spareKinds
+	b.spare, b.spareKinds = taken, kinds
 	b.mu.Unlock()
 
 	b.serial++
-	batch := &ClickBatch{Serial: b.serial, Kinds: make([]ClickKind, len(kinds))}
-	for kind, i := range kinds {
-		batch.Kinds[i] = kind
-	}
+	batch := &ClickBatch{Serial: b.serial, Kinds: kinds.drain()}
 	batch.Rows = taken.rows(batch.Kinds)
 	if b.stuck.Load() {
 		batch.Rows = slices.Clone(batch.Rows) // It may wait long, so it drops the spare room.

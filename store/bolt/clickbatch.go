@@ -2,6 +2,7 @@ package bolt
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"math"
 	"sort"
 
@@ -21,32 +22,60 @@ const (
 )
 
 func batchRecord(batch *store.ClickBatch) []byte {
-	texts := record.AppendText(nil, "") // The empty code has the offset 0.
+	// The texts are appended in their place, and the rows before them are filled in afterwards.
+	textsStart := rowCountSize + rowSize*len(batch.Rows)
+	b := make([]byte, textsStart, textsStart+textsSize(batch))
+	b = record.AppendText(b, "") // The empty code has the offset 0.
 	offsets := make([]uint32, len(batch.Kinds))
 	var kind []byte
-	for i, k := range batch.Kinds {
-		offsets[i] = uint32(len(texts))
-		kind = record.AppendNumbers(append(kind[:0], record.Bit(k.Bot, 1)), int64(k.Quarter))
-		for _, name := range []string{k.Referrer, k.Country, k.Browser, k.System, k.Device, k.Source, k.Destination} {
-			kind = record.AppendText(kind, name)
-		}
-		kind = record.AppendNumbers(kind, int64(k.Domain))
-		texts = record.AppendText(texts, string(kind))
+	for i := range batch.Kinds {
+		offsets[i] = uint32(len(b) - textsStart)
+		kind = appendKind(kind[:0], &batch.Kinds[i])
+		b = append(binary.AppendUvarint(b, uint64(len(kind))), kind...)
 	}
-	b := make([]byte, 0, rowCountSize+rowSize*len(batch.Rows)+len(texts)+4)
-	b = binary.BigEndian.AppendUint32(b, hasCodes|uint32(len(batch.Rows)))
+	rows := binary.BigEndian.AppendUint32(b[:0], hasCodes|uint32(len(batch.Rows)))
 	for _, row := range batch.Rows {
 		codeOffset := 0
 		if row.Code != "" {
-			codeOffset = len(texts)
-			texts = record.AppendText(texts, row.Code)
+			codeOffset = len(b) - textsStart
+			b = record.AppendText(b, row.Code)
 		}
-		b = appendID(b, row.Link)
-		b = binary.BigEndian.AppendUint32(b, offsets[row.Kind])
-		b = binary.BigEndian.AppendUint32(b, row.N)
-		b = binary.BigEndian.AppendUint32(b, uint32(codeOffset))
+		rows = appendID(rows, row.Link)
+		rows = binary.BigEndian.AppendUint32(rows, offsets[row.Kind])
+		rows = binary.BigEndian.AppendUint32(rows, row.N)
+		rows = binary.BigEndian.AppendUint32(rows, uint32(codeOffset))
 	}
-	return record.AppendChecksum(append(b, texts...), 0, 0)
+	copy(b, rows) // b has moved if textsSize was too low.
+	return record.AppendChecksum(b, 0, 0)
+}
+
+func appendKind(b []byte, k *store.ClickKind) []byte {
+	b = record.AppendNumbers(append(b, record.Bit(k.Bot, 1)), int64(k.Quarter))
+	for _, name := range kindNames(k) {
+		b = record.AppendText(b, name)
+	}
+	return record.AppendNumbers(b, int64(k.Domain))
+}
+
+func kindNames(k *store.ClickKind) [7]string {
+	return [...]string{k.Referrer, k.Country, k.Browser, k.System, k.Device, k.Source, k.Destination}
+}
+
+// textsSize estimates the bytes that follow the rows. With many splits they are
+// megabytes, which a growing buffer would copy several times.
+func textsSize(batch *store.ClickBatch) int {
+	const numbersOfKind = 20 // its lengths, quarter and domain
+	size := 1 + crc32.Size
+	for i := range batch.Kinds {
+		size += numbersOfKind
+		for _, name := range kindNames(&batch.Kinds[i]) {
+			size += len(name)
+		}
+	}
+	for _, row := range batch.Rows {
+		size += 1 + len(row.Code)
+	}
+	return size
 }
 
 // Readers search a batch without the time that its checksum would take.
