@@ -139,8 +139,12 @@ func (k *lookup) similar(ctx context.Context, code string) (Link, error) {
 // trimmings returns path, and then path without a preview's plus and with less and
 // less of the punctuation that a sentence may have put after it.
 func trimmings(path string) []string {
+	return appendTrimmings(make([]string, 0, 2), path) // Once this is inlined, the list is on the caller's stack.
+}
+
+func appendTrimmings(spellings []string, path string) []string {
 	const punctuation, most = `/.,;:!?)]}>'"*…»”’。、，）！？`, 4
-	spellings := []string{path}
+	spellings = append(spellings, path)
 	path, preview := strings.CutSuffix(path, "+")
 	if preview {
 		spellings = append(spellings, path)

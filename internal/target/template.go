@@ -68,10 +68,10 @@ func keepPlaceholders(parsed, typed string) string {
 // pathBounds returns where the path of a clean destination starts and ends. In
 // one such as mailto:a@example.com, all before the query counts as the host.
 func pathBounds(destination string) (start, end int) {
-	end = strings.IndexAny(destination, "?#")
-	if end < 0 {
-		end = len(destination)
-	}
+	// Two searches for one byte are several times as fast as IndexAny.
+	beforeFragment, _, _ := strings.Cut(destination, "#")
+	beforeQuery, _, _ := strings.Cut(beforeFragment, "?")
+	end = len(beforeQuery)
 	if !HasPath(destination) {
 		return end, end
 	}
@@ -193,7 +193,10 @@ func Fill(template, path string) (string, error) {
 	}
 	filled.WriteString(template[copied:])
 	destination := filled.String()
-	if start, end := pathBounds(destination); fillsPath && !staysDown(destination[start:end]) {
+	if !fillsPath {
+		return destination, nil
+	}
+	if start, end := pathBounds(destination); !staysDown(destination[start:end]) {
 		return "", errors.New("a value may not be . or .., or lead upwards")
 	}
 	return destination, nil
