@@ -11,9 +11,10 @@ import (
 // An Extra is a field of store.Extras as forms, flags, history and CSV know it.
 // They have no nesting, so each part of a struct is an Extra of its own, as card_title is.
 type Extra struct {
-	Name  string
-	field int // its index in store.Extras
-	part  int // its index in the struct that the field points to, or whole
+	Name    string
+	field   int // its index in store.Extras
+	part    int // its index in the struct that the field points to, or whole
+	request int // the index of the field with its name in Fields
 }
 
 const whole = -1
@@ -23,18 +24,22 @@ var flatExtras, settableExtras = listExtras()
 
 func listExtras() (flat, settable []Extra) {
 	for field := range reflect.TypeFor[store.Extras]().Fields() {
-		extra := Extra{jsonName(field), field.Index[0], whole}
+		extra := newExtra(jsonName(field), field.Index[0], whole)
 		settable = append(settable, extra)
 		if field.Type.Kind() != reflect.Pointer {
 			flat = append(flat, extra)
 			continue
 		}
 		for part := range field.Type.Elem().Fields() {
-			extra := Extra{extra.Name + "_" + jsonName(part), extra.field, part.Index[0]}
+			extra := newExtra(extra.Name+"_"+jsonName(part), extra.field, part.Index[0])
 			flat, settable = append(flat, extra), append(settable, extra)
 		}
 	}
 	return flat, settable
+}
+
+func newExtra(name string, field, part int) Extra {
+	return Extra{Name: name, field: field, part: part, request: fieldIndex(name)}
 }
 
 func jsonName(field reflect.StructField) string {
@@ -103,10 +108,17 @@ func (x Extra) SetText(extras *store.Extras, text string) error {
 	return nil
 }
 
+// gives reports whether the request gives x. Every create asks this of every
+// Extra, so it reads Given directly, which is far cheaper than Fields.field.
+func (f *Fields) gives(x Extra) bool {
+	const given = 0 // the index of Given in a Field
+	return reflect.ValueOf(f).Elem().Field(x.request).Field(given).Bool()
+}
+
 // HasExtras reports whether the request gives any of the store.Extras.
 func (f *Fields) HasExtras() bool {
 	for _, x := range settableExtras {
-		if !f.field(x.Name).IsZero() {
+		if f.gives(x) {
 			return true
 		}
 	}
@@ -116,8 +128,8 @@ func (f *Fields) HasExtras() bool {
 // ApplyExtras copies the given fields to those of the same name.
 func (f *Fields) ApplyExtras(to *store.Extras) {
 	for _, x := range settableExtras {
-		if field := f.field(x.Name); !field.IsZero() {
-			x.set(to, field.value())
+		if f.gives(x) {
+			x.set(to, f.field(x.Name).value())
 		}
 	}
 }
@@ -125,8 +137,8 @@ func (f *Fields) ApplyExtras(to *store.Extras) {
 // ReplaceExtras gives the fields that are given the values of from.
 func (f *Fields) ReplaceExtras(from *store.Extras) {
 	for _, x := range settableExtras {
-		if field := f.field(x.Name); !field.IsZero() {
-			field.value().Set(x.Value(from))
+		if f.gives(x) {
+			f.field(x.Name).value().Set(x.Value(from))
 		}
 	}
 }

@@ -64,13 +64,17 @@ func listFields() (names []string, indexes map[string]int) {
 	return names, indexes
 }
 
-// field panics for a name that Fields lacks.
-func (f *Fields) field(name string) settable {
+// fieldIndex panics for a name that Fields lacks.
+func fieldIndex(name string) int {
 	index, known := fieldIndexes[name]
 	if !known {
 		panic("api.Fields has no field " + name)
 	}
-	return reflect.ValueOf(f).Elem().Field(index).Addr().Interface().(settable)
+	return index
+}
+
+func (f *Fields) field(name string) settable {
+	return reflect.ValueOf(f).Elem().Field(fieldIndex(name)).Addr().Interface().(settable)
 }
 
 // Knows reports whether name is a field.
