@@ -122,14 +122,9 @@ func (s *Store) listLinks(ctx context.Context, q *StatsQuery, c *counter, stats 
 	if err != nil {
 		return err
 	}
-	byCode := c.byCode
-	if byCode == nil {
-		// No code has more clicks than its link, so the top codes are among those of the top links.
-		codes := newCodeCounter(q, ids)
-		if err := codes.readRollups(ctx, s.engine); err != nil {
-			return err
-		}
-		byCode = codes.byCode
+	byCode, err := s.codesOfTop(ctx, q, c, top)
+	if err != nil {
+		return err
 	}
 	linkList, codeList := nameCounts{}, nameCounts{}
 	for i := range links {
@@ -152,6 +147,22 @@ func (s *Store) listLinks(ctx context.Context, q *StatsQuery, c *counter, stats 
 	codeList.fillUp(stats.Clicks)
 	stats.Links, stats.Codes = linkList.top(), codeList.top()
 	return nil
+}
+
+// codesOfTop returns the clicks by code of the top links. No code has more
+// clicks than its link, so the top codes are among those.
+func (s *Store) codesOfTop(ctx context.Context, q *StatsQuery, c *counter, top map[uint64]int64) (map[uint64]nameCounts, error) {
+	if c.byCode != nil {
+		return c.byCode, nil
+	}
+	codes := newCodeCounter(q, slices.Sorted(maps.Keys(top)))
+	if !c.onlyGenerated || c.summarized > 0 {
+		return codes.byCode, codes.readRollups(ctx, s.engine)
+	}
+	for link, clicks := range top {
+		codes.codesOf(link).add("", clicks)
+	}
+	return codes.byCode, nil
 }
 
 func (q *StatsQuery) nameOf(l *Link) string {

@@ -20,6 +20,7 @@ type counter struct {
 	lists          []nameCounts // by dimension, up to DimDestination
 	byLink         *linkCounts
 	byCode         map[uint64]nameCounts // by link; nil if there are too many links for that
+	onlyGenerated  bool                  // whether all records so far had clicks on generated codes only
 
 	summarized           int64 // the people of total who were found in summaries
 	cutDays, skippedDays map[Day]bool
@@ -29,6 +30,7 @@ type counter struct {
 	members []int
 	rows    []int32
 	weights []int64
+	sums    []int64
 	names   []Share
 }
 
@@ -36,6 +38,7 @@ func newCounter(q *StatsQuery, series []Point) *counter {
 	c := &counter{
 		links: q.Links, filter: q.Filter, first: QuarterOf(q.From), last: QuarterOf(q.To.Add(-time.Nanosecond)),
 		series: series, byLink: newLinkCounts(q.Links), cutDays: map[Day]bool{}, skippedDays: map[Day]bool{},
+		onlyGenerated: true,
 	}
 	c.previous = max(0, c.first-(c.last+1-c.first))
 	for _, point := range series {
@@ -119,6 +122,7 @@ func (c *counter) countRecord(day Day, data []byte) error {
 	if !possible {
 		return nil
 	}
+	c.onlyGenerated = c.onlyGenerated && c.hasOnlyGeneratedCodes()
 	start, end := day.firstQuarter(), (day+1).firstQuarter()-1
 	before, within := end < c.first, c.first <= start && end <= c.last
 	codesApart := c.byCode != nil && r.linkCount > 1
@@ -132,6 +136,12 @@ func (c *counter) countRecord(day Day, data []byte) error {
 	c.selectRows(allMembers, conditions)
 	c.countRows()
 	return nil
+}
+
+// hasOnlyGeneratedCodes reports whether the record names no code but the empty one.
+func (c *counter) hasOnlyGeneratedCodes() bool {
+	c.names = c.record.appendNames(c.names[:0], DimCode)
+	return len(c.names) == 1 && c.names[0].Name == ""
 }
 
 // A condition is a part of the filter, in the terms of one record.
@@ -179,9 +189,7 @@ func (c *counter) countTotals(within bool) {
 		c.names = r.appendNames(c.names[:0], DimCode)
 		c.codesOf(r.link(0)).addAll(c.names)
 	}
-	for i := range r.linkCount {
-		c.byLink.add(r.link(i), int64(r.linkPeople.At(i)))
-	}
+	c.byLink.addRecord(r)
 }
 
 func (c nameCounts) addAll(shares []Share) {

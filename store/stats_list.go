@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -66,35 +67,83 @@ func (c nameCounts) top() []Share {
 	return shares
 }
 
+// linksPerPage is how many neighbouring links share a page of linkCounts.
+const linksPerPage = 1 << 14
+
 // linkCounts are the clicks of each link. A year may have ten million counts to
-// add, so those of neighbouring links share a page, where a map would be too slow.
+// add, which is fast only while they stay in the processor's cache. So a link has
+// one byte in a page, and what does not fit there moves to a map. Its clicks are
+// the sum of the two.
 type linkCounts struct {
-	pages      map[uint64][]int64
-	pageBits   uint8
-	page       []int64 // the one that was used last
+	large      map[uint64]int64
+	pages      map[uint64]*[linksPerPage]uint8 // nil if all counts are in large
+	page       *[linksPerPage]uint8            // the one that was used last
 	pageNumber uint64
 }
 
-// newLinkCounts returns large pages only for all links. Those of a set may lie far apart.
+// newLinkCounts uses pages only for all links. Those of a set may lie far apart.
 func newLinkCounts(links LinkSet) *linkCounts {
-	c := &linkCounts{pages: map[uint64][]int64{}, pageNumber: 1<<64 - 1}
+	c := &linkCounts{large: map[uint64]int64{}, pageNumber: math.MaxUint64}
 	if links == nil {
-		c.pageBits = 10
+		c.pages = map[uint64]*[linksPerPage]uint8{}
 	}
 	return c
 }
 
 func (c *linkCounts) add(link uint64, clicks int64) {
-	if link>>c.pageBits != c.pageNumber {
-		c.turnTo(link >> c.pageBits)
+	if !c.addSmall(link, clicks) {
+		c.addSlowly(link, clicks)
 	}
-	c.page[link&uint64(len(c.page)-1)] += clicks
+}
+
+// addSmall adds clicks if the link is on the current page and they fit there.
+// It makes no call, so that the compiler inlines it.
+func (c *linkCounts) addSmall(link uint64, clicks int64) bool {
+	if link/linksPerPage != c.pageNumber {
+		return false
+	}
+	count := &c.page[link%linksPerPage]
+	if int64(*count)+clicks > math.MaxUint8 {
+		return false
+	}
+	*count += uint8(clicks)
+	return true
+}
+
+func (c *linkCounts) addSlowly(link uint64, clicks int64) {
+	if c.pages != nil {
+		c.turnTo(link / linksPerPage)
+	}
+	if !c.addSmall(link, clicks) {
+		c.large[link] += clicks + c.takeSmall(link)
+	}
+}
+
+// addRecord adds the people of all links of a record.
+func (c *linkCounts) addRecord(r *rollupReader) {
+	for i := range r.linkCount {
+		link, people := r.link(i), int64(r.linkPeople.At(i))
+		if !c.addSmall(link, people) {
+			c.addSlowly(link, people)
+		}
+	}
+}
+
+// takeSmall returns the part of a link's clicks that is in a page, and clears it.
+func (c *linkCounts) takeSmall(link uint64) int64 {
+	page := c.pages[link/linksPerPage]
+	if page == nil {
+		return 0
+	}
+	clicks := int64(page[link%linksPerPage])
+	page[link%linksPerPage] = 0
+	return clicks
 }
 
 func (c *linkCounts) turnTo(number uint64) {
 	c.pageNumber, c.page = number, c.pages[number]
 	if c.page == nil {
-		c.page = make([]int64, 1<<c.pageBits)
+		c.page = new([linksPerPage]uint8)
 		c.pages[number] = c.page
 	}
 }
@@ -102,11 +151,18 @@ func (c *linkCounts) turnTo(number uint64) {
 // top returns the clicks of the topLength links that have most, and those of the next link.
 func (c *linkCounts) top() (top map[uint64]int64, runnerUp int64) {
 	leaders := NewTopK(&Query{}, topLength+1)
+	offer := func(link uint64, clicks int64) {
+		if clicks > 0 && (leaders.Bar == nil || clicks >= leaders.Bar.Number) {
+			leaders.Offer(Position{Number: clicks, ID: link}, nil)
+		}
+	}
+	for link := range c.large {
+		c.large[link] += c.takeSmall(link)
+		offer(link, c.large[link])
+	}
 	for number, page := range c.pages {
 		for i, clicks := range page {
-			if clicks > 0 && (leaders.Bar == nil || clicks >= leaders.Bar.Number) {
-				leaders.Offer(Position{Number: clicks, ID: number<<c.pageBits + uint64(i)}, nil)
-			}
+			offer(number*linksPerPage+uint64(i), int64(clicks))
 		}
 	}
 	top = map[uint64]int64{}

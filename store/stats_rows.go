@@ -26,24 +26,13 @@ func (c *counter) selectRows(allMembers bool, conditions []condition) {
 
 // selectRange appends the rows from start up to end that meet the first condition, if there is one.
 func (c *counter) selectRange(start, end int, conditions []condition) {
-	count := len(c.rows)
-	rows := slices.Grow(c.rows, end-start)[:count+end-start]
-	if len(conditions) == 0 {
-		for row := start; row < end; row++ {
-			rows[count+row-start] = int32(row)
-		}
-		c.rows = rows
+	if len(conditions) > 0 {
+		c.rows = c.record.names[conditions[0].dimension].AppendEqual(c.rows, start, end, conditions[0].name)
 		return
 	}
-	column, name := c.record.names[conditions[0].dimension], conditions[0].name
 	for row := start; row < end; row++ {
-		// Writing every row, and keeping some, needs no branch that the processor would mispredict.
-		rows[count] = int32(row)
-		if column.At(row) == name {
-			count++
-		}
+		c.rows = append(c.rows, int32(row))
 	}
-	c.rows = rows[:count]
 }
 
 // countRows counts the selected rows.
@@ -89,11 +78,10 @@ func (c *counter) countNames(list nameCounts, column record.Column, rows []int32
 		list.add(names[0].Name, sum(weights))
 		return
 	}
+	c.sums = append(c.sums[:0], make([]int64, len(names))...)
+	column.AddWeights(c.sums, rows, weights)
 	for i := range names {
-		names[i].Clicks = 0
-	}
-	for i, row := range rows {
-		names[column.At(int(row))].Clicks += weights[i]
+		names[i].Clicks = c.sums[i]
 	}
 	list.addAll(names)
 }
