@@ -184,9 +184,14 @@ func (d *document) one(name, want string) *html.Node {
 func (d *document) addresses() (urls []string) {
 	for n := range d.root.Descendants() {
 		for _, name := range []string{"href", "src", "action"} {
-			if address := value(n, name); address != "" && address[0] != '#' && !strings.HasPrefix(address, "data:") {
-				urls = append(urls, address)
+			address := value(n, name)
+			if address == "" || address[0] == '#' || strings.HasPrefix(address, "data:") {
+				continue
 			}
+			if value(n, "method") == "get" { // A browser sends such a form's fields in the query.
+				address += "?" + filledIn(n).Encode()
+			}
+			urls = append(urls, address)
 		}
 	}
 	return urls
