@@ -107,10 +107,18 @@ func TestRolesAreOfferedAllAndOnlyWhatTheyCanUse(t *testing.T) {
 		}
 		equal(t, string(role)+" sees keys", strings.Contains(offered["/-/settings"].Body, "Revoke"), role == store.RoleAdmin)
 		for _, path := range []string{"/-/links", "/-/link?code=docs", "/-/edit?code=docs", "/-/settings", "/-/import"} {
-			if role != store.RoleAdmin {
-				if got := u.do(http.MethodPost, path, "do=delete&title=x&name=x&link="+url.QueryEscape(shown)).Status; got != 403 && got != 404 {
-					t.Errorf("%s posts to %s: %d", role, path, got)
-				}
+			if role == store.RoleAdmin {
+				continue
+			}
+			form := "do=delete&title=x&name=x&link=" + url.QueryEscape(shown)
+			answer := u.do(http.MethodPost, path, form)
+			if role == store.RoleCreate && path == "/-/links" {
+				// A bulk change reports each link that fails, in its dry run and afterwards.
+				answer.want(http.StatusOK, "No link has the code")
+				equal(t, "the dry run shows the link", strings.Contains(answer.Body, "example.com/docs"), false)
+				u.do(http.MethodPost, path, form+"&confirmed=1").follow().want(http.StatusOK, "No link was changed")
+			} else if answer.Status != 403 && answer.Status != 404 {
+				t.Errorf("%s posts to %s: %d", role, path, answer.Status)
 			}
 		}
 		if role == store.RoleRead {
