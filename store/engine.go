@@ -26,6 +26,8 @@ type Engine interface {
 	// List returns the first q.Limit links that q Matches and Admits, in its
 	// order, with their Total.
 	List(ctx context.Context, q Query) ([]Link, error)
+	// Tags counts the tags of the links that q selects.
+	Tags(ctx context.Context, q TagQuery) (TagCounts, error)
 
 	// Count returns the number of links, deleted ones included, and the sum of their Totals.
 	Count(ctx context.Context) (links int, clicks Clicks, err error)

@@ -19,9 +19,15 @@ const (
 	ByCode    Sort = "code"
 	ByTitle   Sort = "title"
 	ByURL     Sort = "url"
+
+	// ByVisits counts the clicks of bots too. Only Shlink's API offers it.
+	ByVisits Sort = "visits"
 )
 
-// Sorts lists every order.
+// ByTotal reports whether the order goes by a link's Total, which is not in its record.
+func (s Sort) ByTotal() bool { return s == ByClicks || s == ByVisits }
+
+// Sorts lists the orders that our own API offers.
 func Sorts() []Sort { return []Sort{Newest, ByCreated, ByClicks, ByCode, ByTitle, ByURL} }
 
 // AnyState, in a Query, includes deleted links.
@@ -60,6 +66,8 @@ func (l *Link) Position(sort Sort) Position {
 	switch sort {
 	case ByClicks:
 		p.Number = l.Total.People
+	case ByVisits:
+		p.Number = l.Total.People + l.Total.Bots
 	case ByCreated:
 		p.Number = l.CreatedAt.Unix()
 	case ByCode:

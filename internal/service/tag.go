@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -14,29 +13,35 @@ import (
 
 // Tags returns the tags of the caller's links that are not deleted, by name.
 func (s *Service) Tags(ctx context.Context, who Caller) ([]api.Tag, error) {
+	return s.tags(ctx, who, 0)
+}
+
+// SuggestTags returns the tags that the caller is likeliest to type, most used first. It
+// looks only at the newest tagged links, so that its time does not grow with the others.
+func (s *Service) SuggestTags(ctx context.Context, who Caller) ([]string, error) {
+	const sampledLinks, most = 5000, 1000
+	tags, err := s.tags(ctx, who, sampledLinks)
+	slices.SortStableFunc(tags, func(a, b api.Tag) int { return cmp.Compare(b.Links, a.Links) })
+	names := make([]string, min(len(tags), most))
+	for i := range names {
+		names[i] = tags[i].Name
+	}
+	return names, err
+}
+
+func (s *Service) tags(ctx context.Context, who Caller, newest int) ([]api.Tag, error) {
 	q, err := s.query(who, api.LinkQuery{})
 	if err != nil {
 		return nil, err
 	}
-	q.Tagged = true
-	counts := map[string]api.Tag{}
-	for l, err := range s.store.All(ctx, q) {
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range l.Tags {
-			name = strings.Clone(name) // The original would keep the link's whole record in memory.
-			tag := counts[name]
-			tag.Name = name
-			tag.Links++
-			tag.Clicks += l.Clicks().People
-			tag.BotClicks += l.Total.Bots
-			counts[name] = tag
-		}
+	counts, err := s.store.Tags(ctx, store.TagQuery{Owner: q.Owner, Newest: newest})
+	if err != nil {
+		return nil, err
 	}
 	tags := make([]api.Tag, 0, len(counts))
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		tags = append(tags, counts[name])
+		count := counts[name]
+		tags = append(tags, api.Tag{Name: name, Links: count.Links, Clicks: count.Clicks.People, BotClicks: count.Clicks.Bots})
 	}
 	return tags, nil
 }

@@ -20,7 +20,7 @@ func (e *Engine) List(ctx context.Context, q store.Query) ([]store.Link, error) 
 	if q.Limit <= 0 {
 		return nil, nil
 	}
-	if q.Sort == store.ByClicks {
+	if q.Sort.ByTotal() {
 		return e.rank(ctx, q)
 	}
 	var page []store.Link

@@ -115,7 +115,7 @@ func (r *ranking) candidates(ctx context.Context) (ids []uint64, err error) {
 
 func (r *ranking) position(id uint64) store.Position {
 	l := store.Link{ID: id, Total: r.totals[id-r.first]}
-	return l.Position(store.ByClicks)
+	return l.Position(r.Sort)
 }
 
 func (r *ranking) enters(id uint64) bool { return r.page.Admits(r.position(id)) }
