@@ -32,13 +32,18 @@ func slug(n int) string { return fmt.Sprintf("s-%x", uint32(n)*2654435761) }
 type dataset struct {
 	db       string
 	codes    []string
-	urlBytes int64
+	urlBytes int64 // of plain links only
 }
 
 func plainLink(n int) *store.Link { return &store.Link{URL: destination(n), Reusable: true} }
 
 // dataset returns a fresh copy of a file with count links.
 func (b *bench) dataset(name string, count int, link func(int) *store.Link) dataset {
+	return b.datasetWith(name, count, link, func(string) {})
+}
+
+// datasetWith is dataset for a file to which finish adds something, once.
+func (b *bench) datasetWith(name string, count int, link func(int) *store.Link, finish func(db string)) dataset {
 	original, list := b.path("%s-%d.db", name, count), b.path("%s-%d.codes", name, count)
 	if _, err := os.Stat(list); err != nil {
 		os.Remove(original)
@@ -56,17 +61,21 @@ func (b *bench) dataset(name string, count int, link func(int) *store.Link) data
 				}
 			}
 		})
+		finish(original)
 		check(os.WriteFile(list, codes, 0o600))
 	}
 	d := dataset{db: b.path("copy-%s-%d.db", name, count), codes: strings.Fields(string(must(os.ReadFile(list))))}
-	for n := range count {
-		d.urlBytes += int64(len(link(n).URL))
-	}
 	copyFile(original, d.db)
 	return d
 }
 
-func (b *bench) plainDataset(count int) dataset { return b.dataset("plain", count, plainLink) }
+func (b *bench) plainDataset(count int) dataset {
+	d := b.dataset("plain", count, plainLink)
+	for n := range count {
+		d.urlBytes += int64(len(destination(n)))
+	}
+	return d
+}
 
 func withStore(path string, use func(*store.Store, *bolt.File)) {
 	file := must(bolt.Open(path, slog.Default()))

@@ -51,12 +51,18 @@ func otherPages(code, key string) []string {
 	}
 }
 
-// signIn returns a function that times a page or a route.
-func (b *bench) signIn(p *process, db string) func(path string) time.Duration {
+// sessionCookie signs in to the pages, and returns the value of the Cookie header.
+func (b *bench) sessionCookie(p *process, db string) string {
 	_, link, _ := strings.Cut(strings.TrimSpace(run(exec.Command(b.program, "--db", db, "login"))), "/-/")
 	cookie := p.fetch(http.MethodPost, "/-/"+link, "").Cookies()[0]
+	return cookie.Name + "=" + cookie.Value
+}
+
+// signIn returns a function that times a page or a route.
+func (b *bench) signIn(p *process, db string) func(path string) time.Duration {
+	cookie := b.sessionCookie(p, db)
 	return func(path string) time.Duration {
-		get := func() { p.get(path, "Accept", "text/html", "Cookie", cookie.Name+"="+cookie.Value) }
+		get := func() { p.get(path, "Accept", "text/html", "Cookie", cookie) }
 		if timed(get) > 100*time.Millisecond {
 			return median(3, get)
 		}

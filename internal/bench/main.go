@@ -42,6 +42,7 @@ func (b *bench) parts() []part {
 		{"clicks", false, b.clicks}, {"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
 		{"bulk", false, b.bulk}, {"bulk-postgres", false, b.bulkOnPostgres},
 		{"hooks", false, b.hooks},
+		{"pages", false, b.pagesOnFile}, {"whole", false, b.wholeOnFile},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile}, {"postgres", false, b.postgres},
 		{"users", false, b.users}, {"check", false, b.checkPace}, {"check-background", false, b.checkInBackground},
 		{"versus-redirect", false, b.versusRedirects}, {"versus-create", false, b.versusCreates},
