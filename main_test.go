@@ -180,7 +180,7 @@ func testFullDisk(t *testing.T, program testbed.Program) {
 func smallDisk(t *testing.T, size string) (dir string) {
 	dir = t.TempDir()
 	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "size="+size); err != nil {
-		t.Skip("a small disk cannot be mounted:", err)
+		testbed.Skip(t, "a small disk cannot be mounted: "+err.Error())
 	}
 	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 	return dir
@@ -338,9 +338,7 @@ func testPipes(t *testing.T, program testbed.Program) {
 }
 
 func testRootKeepsTheOwner(t *testing.T, program testbed.Program) {
-	if os.Geteuid() != 0 {
-		t.Skip("this needs root")
-	}
+	testbed.NeedRoot(t)
 	const service = 65534
 	dir := t.TempDir()
 	db, backup := filepath.Join(dir, "shorten.db"), filepath.Join(t.TempDir(), "backup.db")

@@ -11,9 +11,7 @@ import (
 
 // A proxy that speaks HTTP/1.1 and adds no header looks just like curl.
 func TestServicesDoNotCreateWithoutAKey(t *testing.T) {
-	if os.Geteuid() != 0 {
-		t.Skip("acting as other users needs root")
-	}
+	testbed.NeedRoot(t)
 	s := start(t)
 	for user, want := range map[uint32]string{0: "201", 1234: "201", 33: "401", 65534: "401"} {
 		curl := exec.Command(testbed.Need(t, "curl"), "-q", "--noproxy", "*", "-so", os.DevNull, "-w", "%{http_code}", "--data", "reuse=false&url=example.com", s.URL)

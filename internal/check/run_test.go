@@ -22,6 +22,7 @@ import (
 
 	"shorten/internal/check"
 	"shorten/internal/check/checktest"
+	"shorten/internal/testbed"
 	"shorten/store"
 )
 
@@ -253,7 +254,7 @@ func TestPrivateAddresses(t *testing.T) {
 
 	listener, err := net.Listen("tcp", "127.0.0.2:0")
 	if err != nil {
-		t.Skip("this system has one loopback address")
+		testbed.Skip(t, "this system has one loopback address")
 	}
 	inner := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
 		t.Error("a redirect has reached an address that is not allowed")

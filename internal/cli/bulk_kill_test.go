@@ -26,11 +26,13 @@ func TestABulkChangeSurvivesAKill(t *testing.T) {
 }
 
 func testBulkKill(t *testing.T, s *testbed.Server) {
-	const links = 20_000
+	const links = 6000
+	// The reports are far more than a connection's buffers hold, so the change cannot end while nobody reads them.
+	padding := strings.Repeat("x", 1000)
 	// A link that was changed twice would lose both folders.
 	sheet, path := []byte("code,url\n"), filepath.Join(t.TempDir(), "links.csv")
 	for n := range links {
-		sheet = fmt.Appendf(sheet, "s%d,https://example.com/old/old/%[1]d\n", n)
+		sheet = fmt.Appendf(sheet, "s%d,https://example.com/old/old/%[1]d/%s\n", n, padding)
 	}
 	if err := os.WriteFile(path, sheet, 0o600); err != nil {
 		t.Fatal(err)
@@ -59,7 +61,7 @@ func testBulkKill(t *testing.T, s *testbed.Server) {
 			t.Fatal(err)
 		}
 		if stored.Done {
-			t.Skip("the change ended before the kill")
+			t.Fatal("the change ended before the kill")
 		}
 		if err := client.Do(t.Context(), request, &again); err != nil {
 			t.Fatal(err)

@@ -120,9 +120,6 @@ func TestCluster(t *testing.T) {
 		}
 	})
 	t.Run("a claim lasts while its node lives, and no longer", func(t *testing.T) {
-		if testing.Short() {
-			t.Skip("it waits for a lease to run out")
-		}
 		nodes, engines := cluster(t, pg.Database(t), time.Hour)
 		expiry := func() string { return receipts(t, engines[1]) }
 		key := newKey()

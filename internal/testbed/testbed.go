@@ -21,25 +21,6 @@ import (
 // BrowserAgent is a user agent that counts as a person.
 const BrowserAgent = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
 
-// Missing skips a test for want of a program, or under CI fails it.
-func Missing(t testing.TB, program string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatalf("%s is not installed", program)
-	}
-	t.Skipf("%s is not installed", program)
-}
-
-// Need returns the path of a program, or calls Missing.
-func Need(t testing.TB, program string) string {
-	t.Helper()
-	path, err := exec.LookPath(program)
-	if err != nil {
-		Missing(t, program)
-	}
-	return path
-}
-
 // A Program is the path of a shorten executable.
 type Program string
 
@@ -143,6 +124,7 @@ type Server struct {
 	Address string
 	URL     string // http://Address
 	Flags   []string
+	Env     []string // more variables, as NAME=value
 
 	t      testing.TB
 	cmd    *exec.Cmd
@@ -153,20 +135,36 @@ type Server struct {
 // Serve starts a server on a free port, with a new data file if db is empty.
 func (p Program) Serve(t testing.TB, db string, flags ...string) *Server {
 	t.Helper()
+	s := p.NewServer(t, db, flags...)
+	s.Start()
+	return s
+}
+
+// NewServer is Serve for a server that the caller starts.
+func (p Program) NewServer(t testing.TB, db string, flags ...string) *Server {
+	t.Helper()
 	if db == "" {
 		db = filepath.Join(t.TempDir(), "shorten.db")
 	}
 	address := FreeAddress(t)
 	s := &Server{Program: p, DB: db, Address: address, URL: "http://" + address, Flags: flags, t: t}
 	t.Cleanup(s.Kill)
-	s.Start()
 	return s
 }
 
 // Start starts the server again after Stop or Kill, and waits until it listens.
 func (s *Server) Start() {
 	s.t.Helper()
+	if !s.TryStart() {
+		s.t.Fatalf("the server exited:\n%s", s.Log())
+	}
+}
+
+// TryStart is Start for a server that may refuse to start. It reports whether it listens.
+func (s *Server) TryStart() bool {
+	s.t.Helper()
 	cmd := s.Program.Command(append([]string{"serve", "--db", s.DB, "--listen", s.Address}, s.Flags...)...)
+	cmd.Env = append(cmd.Env, s.Env...)
 	cmd.Stderr = &s.log
 	starts := strings.Count(s.Log(), "listening")
 	if err := cmd.Start(); err != nil {
@@ -178,14 +176,16 @@ func (s *Server) Start() {
 		_ = cmd.Wait()
 		close(exited)
 	}()
+	listens := func() bool { return strings.Count(s.Log(), "listening") > starts }
 	Eventually(s.t, "the server listens", func() bool {
 		select {
 		case <-exited:
-			s.t.Fatalf("the server exited:\n%s", s.Log())
+			return true
 		default:
+			return listens()
 		}
-		return strings.Count(s.Log(), "listening") > starts
 	})
+	return listens()
 }
 
 // Run runs a command on the server's data.

@@ -21,12 +21,10 @@ const postgresVariable = "SHORTEN_TEST_POSTGRES"
 func onPostgreSQL() bool { return os.Getenv(postgresVariable) != "" }
 
 // TestOnPostgreSQL runs this package's tests again, with a database for each. It
-// leaves out those that only try the browser's side.
+// leaves out itself, the download of a data file, and those that only try the browser's side.
 func TestOnPostgreSQL(t *testing.T) {
-	if onPostgreSQL() {
-		t.Skip("this is that run")
-	}
-	tests := exec.CommandContext(t.Context(), os.Args[0], "-test.skip", "TestAccessibility|TestBack$|TestImportInABrowser")
+	const leftOut = "TestOnPostgreSQL|TestBackupDownload|TestAccessibility|TestBack$|TestImportInABrowser"
+	tests := exec.CommandContext(t.Context(), os.Args[0], "-test.skip", leftOut)
 	tests.Env = append(os.Environ(), postgresVariable+"="+pgtest.New(t).Database(t))
 	if out, err := tests.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)

@@ -43,9 +43,6 @@ func (d *document) revoke(name string) *document {
 }
 
 func TestBackupDownload(t *testing.T) {
-	if onPostgreSQL() {
-		t.Skip("only a data file can be downloaded")
-	}
 	s := start(t, servertest.Options{})
 	s.Add(`{"url": "https://example.com/"}`)
 	path := filepath.Join(t.TempDir(), "backup.db")
