@@ -17,10 +17,13 @@ type holders struct {
 	id     uint64
 	record string
 	links  []store.Link
+
+	generated bool // whether the code is the generated one of a holder
 }
 
-// add adds a link, which the caller passes both decoded and encoded.
-func (h *holders) add(l *store.Link, record []byte) {
+// add adds a link that has code. The caller passes it both decoded and encoded.
+func (h *holders) add(code string, l *store.Link, record []byte) {
+	h.generated = h.generated || code == l.Generated
 	if h.record == "" && len(l.Aliases)+len(l.Tags)+len(l.Rules) == 0 {
 		h.id, h.record = l.ID, string(record)
 	} else {

@@ -13,7 +13,7 @@ import (
 
 func holding(l store.Link) map[string]holders {
 	var h holders
-	h.add(&l, l.AppendRecord(nil))
+	h.add(l.Code, &l, l.AppendRecord(nil))
 	return map[string]holders{l.Code: h}
 }
 
@@ -75,12 +75,12 @@ func TestATableGivesTheLastValueOrNone(t *testing.T) {
 			if step < 1003 {
 				size = 2 * table.limit
 			}
-			want[code] = holders{uint64(i), strings.Repeat(code, size), slices.Repeat([]store.Link{{ID: uint64(i)}}, r.IntN(3))}
+			want[code] = holders{uint64(i), strings.Repeat(code, size), slices.Repeat([]store.Link{{ID: uint64(i)}}, r.IntN(3)), i%2 == 0}
 			table.put(code, want[code])
 		default:
 			if got, known := table.get(code); known {
 				sameLinks := slices.EqualFunc(got.links, want[code].links, func(a, b store.Link) bool { return a.ID == b.ID })
-				if hits++; got.id != want[code].id || got.record != want[code].record || !sameLinks {
+				if hits++; got.id != want[code].id || got.record != want[code].record || got.generated != want[code].generated || !sameLinks {
 					t.Fatalf("step %d: %s has the value of step %d", i, code, got.id)
 				}
 			}

@@ -15,7 +15,9 @@ const (
 
 // tidy compacts clicks and removes old rows. It is a job for one node.
 func (e *Engine) tidy(ctx context.Context) error {
-	const sql = `WITH old AS (DELETE FROM notices WHERE at < now() - $1::interval) DELETE FROM batches WHERE at < now() - $2::interval`
+	const sql = `
+		WITH old AS (DELETE FROM notices WHERE at < now() - $1::interval), ended AS (DELETE FROM read_leases WHERE expires < now())
+		DELETE FROM batches WHERE at < now() - $2::interval`
 	if err := e.Compact(ctx); err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ func TestDatabase(t *testing.T) {
 		"FullDisk": testFullDisk, "Damage": testDamage, "Restore": testRestore, "RestoreRefusals": testRestoreRefusals, "Passwords": testPasswords,
 		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
 		"Schema1": testSchema1, "WarmingLargeLinks": testWarmingLargeLinks, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,
-		"CompactionOutlivesItsServer": testCompactionOutlivesItsServer,
+		"CompactionOutlivesItsServer": testCompactionOutlivesItsServer, "FloodAsksNothing": testFloodAsksNothing,
+		"NewCodesInAFlood": testNewCodesInAFlood, "OutageInAFlood": testOutageInAFlood,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

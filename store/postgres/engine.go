@@ -34,14 +34,17 @@ type Engine struct {
 	follower   *follower
 	connection atomic.Pointer[connection]
 
-	numbers  numbers
-	cache    *cache
-	mirror   recordMirror
-	inserts  *batcher[*insertion]
-	misses   *batcher[*miss]
-	editing  [64]turns // Edits queue by link, so that a busy link holds only one connection.
-	updating turns     // of records
-	listing  turns
+	numbers   numbers
+	cache     *cache
+	slugs     atomic.Pointer[slugFilter] // nil until a read lease needs it
+	view      atomic.Pointer[view]
+	readLease readLease
+	mirror    recordMirror
+	inserts   *batcher[*insertion]
+	misses    *batcher[*miss]
+	editing   [64]turns // Edits queue by link, so that a busy link holds only one connection.
+	updating  turns     // of records
+	listing   turns
 
 	ctx     context.Context // ends with Close
 	stop    context.CancelFunc

@@ -19,15 +19,25 @@ type miss struct {
 	err   error
 }
 
-// Resolve implements store.Engine. Only the database can say that a code is
-// free, or that a deleted link still has its slug, for another node may have
-// taken either just now.
+// Resolve implements store.Engine. Another node may just now have taken a code that was
+// free, or a deleted link's slug. Only the database or a current view can rule that out.
 func (e *Engine) Resolve(_ context.Context, domain store.DomainID, code string) (l store.Link, err error) {
+	view := e.view.Load()
 	cached, known := e.cache.get(code)
 	held := cached.in(domain, &l)
 	if held && (!l.Deleted || code == l.Generated) {
 		return l, nil
 	}
+	// A link with a generated code sends no notice, but no number makes two links.
+	settled := (known || e.slugs.Load().lacks(code)) && (cached.generated || !e.mayBeGenerated(code, view))
+	if settled && view.current() {
+		e.readLease.noteDemand()
+		if held {
+			return l, nil
+		}
+		return store.Link{}, store.ErrNotFound
+	}
+	known = known || settled
 	m := &miss{code: code}
 	if known && e.down() {
 		err = store.ErrUnavailable
@@ -45,9 +55,29 @@ func (e *Engine) Resolve(_ context.Context, domain store.DomainID, code string) 
 	case err != nil:
 		return store.Link{}, err
 	case !m.found.in(domain, &l):
+		e.readLease.noteDemand()
 		return store.Link{}, store.ErrNotFound
+	case l.Deleted:
+		e.readLease.noteDemand()
 	}
 	return l, nil
+}
+
+// mayBeGenerated reports whether code stands for a number that some node may have leased.
+func (e *Engine) mayBeGenerated(code string, v *view) bool {
+	number, ok := e.codec.Number(code)
+	return ok && number <= max(v.lastNumber, e.numbers.highest.Load())
+}
+
+// outdate makes the node ask the database for codes whose holders have changed.
+func (e *Engine) outdate(codes ...string) {
+	slugs := e.slugs.Load()
+	for _, code := range codes {
+		if slugs != nil {
+			slugs.add(store.Fold(code))
+		}
+		e.cache.drop(code)
+	}
 }
 
 func (e *Engine) loadMisses(misses []*miss) error {
@@ -83,7 +113,7 @@ func (e *Engine) holders(ctx context.Context, codes []string) (map[string]holder
 	return found, e.use(ctx, quick, func(ctx context.Context, pool *pgxpool.Pool) error {
 		return e.eachHolder(ctx, pool, codes, nil, func(code string, l *store.Link, record []byte) {
 			h := found[code]
-			h.add(l, record)
+			h.add(code, l, record)
 			found[code] = h
 		})
 	})
@@ -130,6 +160,9 @@ func (e *Engine) Find(ctx context.Context, domain store.DomainID, code string) (
 // Similar implements store.Engine.
 func (e *Engine) Similar(ctx context.Context, domain store.DomainID, code string) (links []store.Link, err error) {
 	const sql = `SELECT id, record FROM links WHERE id = ANY(ARRAY(SELECT link FROM codes WHERE folded = $1)) ORDER BY id`
+	if e.view.Load().current() && e.slugs.Load().lacks(code) {
+		return nil, nil
+	}
 	err = e.use(ctx, quick, func(ctx context.Context, pool *pgxpool.Pool) (err error) {
 		links, err = readLinks(ctx, pool, sql, []byte(store.Fold(code)))
 		return err

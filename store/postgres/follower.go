@@ -31,20 +31,29 @@ type snapshot struct {
 	at      time.Time
 }
 
-// follow polls once. It logs only the start and the end of an outage, and so returns no error.
+// follow polls once, and goes on for as long as the node holds a read lease.
 func (f *follower) follow(ctx context.Context) error {
+	f.pollAndLog(ctx)
+	for f.readLease.held() && !f.down() && ctx.Err() == nil {
+		time.Sleep(leasedPollInterval)
+		f.pollAndLog(ctx)
+	}
+	return nil
+}
+
+// pollAndLog logs only the start and the end of an outage.
+func (f *follower) pollAndLog(ctx context.Context) {
 	if f.down() {
 		if f.poll(ctx, startTimeout) == nil {
 			f.log.Info("the database answers again")
 		}
-		return nil
+		return
 	}
 	err := f.poll(ctx, pollTimeout)
 	if err != nil && ctx.Err() == nil {
 		f.connection.Load().end()
 		f.log.Error("the database is unavailable; only cached links are served", "error", err)
 	}
-	return nil
 }
 
 func (f *follower) hangUp() {
@@ -79,7 +88,7 @@ func (f *follower) poll(ctx context.Context, limit time.Duration) (err error) {
 
 // One statement has one snapshot, so the notices are those of the snapshot returned.
 const noticesSQL = `
-	SELECT pg_snapshot_xmax(s), ARRAY(SELECT pg_snapshot_xip(s)), now(), ARRAY(
+	SELECT pg_snapshot_xmax(s), ARRAY(SELECT pg_snapshot_xip(s)), now(), coalesce((SELECT last_number FROM shorten), 0), ARRAY(
 		SELECT code FROM notices WHERE xid >= $1 AND xid < pg_snapshot_xmax(s)
 		UNION ALL SELECT code FROM notices WHERE xid = ANY($2)
 		UNION ALL SELECT code FROM notices WHERE $3::timestamptz IS NOT NULL AND at >= $3 LIMIT $4)
@@ -94,7 +103,8 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	if f.seen.at.IsZero() {
 		limit = 0
 	}
-	err := f.conn.QueryRow(ctx, noticesSQL, f.seen.next, f.seen.running, since, limit).Scan(&now.next, &now.running, &now.at, &codes)
+	view := &view{trustedUntil: f.readLease.trustUntil()}
+	err := f.conn.QueryRow(ctx, noticesSQL, f.seen.next, f.seen.running, since, limit).Scan(&now.next, &now.running, &now.at, &view.lastNumber, &codes)
 	if err != nil {
 		return err
 	}
@@ -107,11 +117,14 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 	if reload {
 		f.cache.clear()
 	}
+	if reload || since != nil { // A dump that was restored during a break has left no notices.
+		f.slugs.Store(nil)
+	}
 	for _, code := range codes {
 		if string(code) == allRecords {
 			reload = true
 		} else {
-			f.cache.drop(string(code))
+			f.outdate(string(code))
 		}
 	}
 	if reload {
@@ -120,6 +133,7 @@ func (f *follower) catchUp(ctx context.Context, since *time.Time) error {
 		}
 	}
 	f.seen = now
+	f.view.Store(view)
 	return nil
 }
 

@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -20,6 +22,7 @@ type insertion struct {
 	links    []*store.Link
 	recorder store.Recorder // nil if there is none
 	clashes  []*store.Clash
+	visible  time.Time // when all nodes will know its slugs
 }
 
 // Insert implements store.Engine.
@@ -30,6 +33,7 @@ func (e *Engine) Insert(ctx context.Context, links []*store.Link) (_ []*store.Cl
 	} else if len(links) > 0 {
 		err = e.inserts.do(job)
 	}
+	sleepUntil(job.visible) // The wait is the caller's, so that it holds up no batch.
 	return job.clashes, err
 }
 
@@ -67,18 +71,24 @@ func (e *Engine) insertAll(jobs []*insertion) error {
 		}
 		clashes = append(clashes, found...)
 	}
+	visibleAt := sync.OnceValue(func() time.Time { return e.visibleAt(e.ctx) })
 	for _, job := range jobs {
 		job.clashes, clashes = clashes[:len(job.links)], clashes[len(job.links):]
+		if slices.ContainsFunc(job.links, hasSlug) {
+			job.visible = visibleAt()
+		}
 	}
 	return nil
 }
+
+func hasSlug(l *store.Link) bool { return len(l.Slugs()) > 0 }
 
 // insert reads what stands in the links' way, decides, and writes. If another
 // batch got in between, a unique index refuses the write, and it starts over.
 // Ordinary links seldom meet anything, so their first attempt skips the read.
 func (e *Engine) insert(links []*store.Link, recorders map[*store.Link]store.Recorder) ([]*store.Clash, error) {
 	unusual := func(l *store.Link) bool {
-		return len(l.Slugs()) > 0 || l.Origin != "" || l.Imported != store.Clicks{} || recorders[l] != nil
+		return hasSlug(l) || l.Origin != "" || l.Imported != store.Clicks{} || recorders[l] != nil
 	}
 	for blind := !slices.ContainsFunc(links, unusual); ; blind = false {
 		p := e.newPlan(links, blind)
@@ -122,9 +132,7 @@ func (p *plan) commit(recorders map[*store.Link]store.Recorder) error {
 	queueRecords(&batch, records)
 	err = p.use(p.ctx, brief, func(ctx context.Context, pool *pgxpool.Pool) error { return pool.SendBatch(ctx, &batch).Close() })
 	p.showRecords(records)
-	for _, slug := range slugs {
-		p.cache.drop(slug)
-	}
+	p.outdate(slugs...)
 	return err
 }
 

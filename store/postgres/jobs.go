@@ -17,6 +17,7 @@ func (e *Engine) Jobs() []worker.Job {
 	return []worker.Job{
 		follow,
 		{Name: "warm the cache", AtStart: true, StartWait: warmWait, Run: e.quietInOutage(e.warm)},
+		{Name: "renew the read lease", Every: readLeaseRound, Run: e.quietInOutage(e.renewReadLease)},
 		{Name: "compact clicks", OneNode: true, AtStart: true, Every: time.Minute, Run: e.quietInOutage(e.tidy)},
 	}
 }

@@ -17,11 +17,12 @@ type modification struct {
 	engine   *Engine
 	recorder store.Recorder
 
-	refusals []error
-	batch    pgx.Batch
-	writes   []store.LinkWrite
-	touched  []string // the codes that caches must drop
-	records  []store.Record
+	refusals  []error
+	batch     pgx.Batch
+	writes    []store.LinkWrite
+	touched   []string // the codes that caches must drop
+	tookCodes bool
+	records   []store.Record
 }
 
 // ModifyAll implements store.Engine.
@@ -37,8 +38,9 @@ func (e *Engine) ModifyAll(ctx context.Context, request store.Modification) ([]e
 		err = nil
 	}
 	e.showRecords(m.records)
-	for _, code := range m.touched { // Even a commit that reports an error may have happened.
-		e.cache.drop(code)
+	e.outdate(m.touched...) // Even a commit that reports an error may have happened.
+	if m.tookCodes {
+		sleepUntil(e.visibleAt(ctx))
 	}
 	return m.refusals, err
 }
@@ -99,6 +101,7 @@ func (m *modification) modify(ctx context.Context, tx pgx.Tx, i int, old *store.
 			return refusal, err
 		}
 		queueCodes(&m.batch, codec.appendRows(nil, l, added))
+		m.tookCodes = true
 	}
 	if len(removed) > 0 {
 		m.batch.Queue(`DELETE FROM codes WHERE key = ANY($1) AND link = $2`, column(removed, codec.key), l.ID)

@@ -25,9 +25,10 @@ var errReplaced = errors.New("a backup with another code secret was restored int
 
 // numbers is the part of the sequence that this node has leased.
 type numbers struct {
-	engine *Engine
-	ahead  bool                         // lease more than is needed, and before it is
-	lifted atomic.Pointer[pgxpool.Pool] // through which the sequence was last lifted to its floor
+	engine  *Engine
+	ahead   bool                         // lease more than is needed, and before it is
+	lifted  atomic.Pointer[pgxpool.Pool] // through which the sequence was last lifted to its floor
+	highest atomic.Uint64                // the highest number that this node has ever leased
 
 	mu      sync.Mutex // guards the rest
 	free    []uint64   // in descending order
@@ -93,6 +94,10 @@ func (s *numbers) lease(n int) ([]uint64, error) {
 	if err != nil {
 		return nil, err
 	}
+	for old := s.highest.Load(); old < last && !s.highest.CompareAndSwap(old, last); {
+		old = s.highest.Load()
+	}
+	sleepUntil(e.visibleAt(e.ctx))
 	leased := make([]uint64, n)
 	for i := range leased {
 		leased[i] = last - uint64(n-1-i)

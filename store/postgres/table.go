@@ -30,6 +30,7 @@ type slot struct {
 	segment            uint32
 	start, middle, end uint32
 	firstLink, endLink uint32
+	generated          bool
 }
 
 // A segment only grows, so what a reader was given stays valid.
@@ -43,7 +44,7 @@ type segment struct {
 const (
 	segmentBytes   = 128 << 10
 	segmentEntries = 4096 // keeps an eviction short
-	slotBytes      = 80   // with its hash, and the index's spare room
+	slotBytes      = 88   // with its hash, and the index's spare room
 )
 
 func newTable(limit int) *table {
@@ -64,7 +65,7 @@ func (t *table) get(code string) (holders, bool) {
 	if text[s.start:s.middle] != code {
 		return holders{}, false
 	}
-	h := holders{s.id, text[s.middle:s.end], seg.links[s.firstLink:s.endLink]}
+	h := holders{s.id, text[s.middle:s.end], seg.links[s.firstLink:s.endLink], s.generated}
 	if t.bytes > t.limit/4*3 && age < len(t.segments)/4 {
 		t.append(hash, code, h)
 	}
@@ -83,7 +84,7 @@ func (t *table) append(hash uint64, code string, h holders) {
 	seg.text.WriteString(code)
 	seg.text.WriteString(h.record)
 	t.slots[hash] = slot{
-		id: h.id, segment: t.first + uint32(len(t.segments)-1),
+		id: h.id, generated: h.generated, segment: t.first + uint32(len(t.segments)-1),
 		start: uint32(start), middle: uint32(start + len(code)), end: uint32(seg.text.Len()),
 		firstLink: uint32(len(seg.links)), endLink: uint32(len(seg.links) + len(h.links)),
 	}

@@ -27,7 +27,7 @@ import (
 // ErrMissing means that PostgreSQL is not installed.
 var ErrMissing = errors.New("PostgreSQL is not installed")
 
-// A Server is a PostgreSQL in a temporary directory.
+// A Server is a PostgreSQL in a directory of its own.
 type Server struct {
 	Host     string // with its port
 	Password string
@@ -59,19 +59,31 @@ func New(t testing.TB, settings ...string) *Server {
 
 // Start starts a server with PostgreSQL's defaults, so with fsync on, and
 // settings such as "shared_buffers=1GB". The caller must Stop it.
-func Start(settings ...string) (_ *Server, err error) {
-	s := &Server{Password: rand.Text(), settings: settings}
+func Start(settings ...string) (*Server, error) {
+	dir, err := os.MkdirTemp("", "pgtest-")
+	if err != nil {
+		return nil, err
+	}
+	s, err := StartIn(dir, settings...)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return s, nil
+}
+
+// StartIn is Start in a directory that is empty, or that a server has left with Shutdown.
+// If we are root, the user nobody must be able to reach it.
+func StartIn(dir string, settings ...string) (_ *Server, err error) {
+	s := &Server{dir: dir, settings: settings}
 	if s.bin, err = findPrograms(); err != nil {
 		return nil, err
 	}
-	if s.dir, err = os.MkdirTemp("", "pgtest-"); err != nil {
+	if err := s.prepare(); err != nil {
 		return nil, err
 	}
-	if err = s.create(); err == nil {
-		err = s.Resume()
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Stop())
+	if err := s.Resume(); err != nil {
+		s.Crash()
+		return nil, err
 	}
 	return s, nil
 }
@@ -87,11 +99,8 @@ func findPrograms() (string, error) {
 	return filepath.Dir(path), nil
 }
 
-func (s *Server) create() error {
-	passwordFile := filepath.Join(s.dir, "password")
-	if err := os.WriteFile(passwordFile, []byte(s.Password), 0o600); err != nil {
-		return err
-	}
+// prepare chooses the server's user and port, and makes its data if there is none.
+func (s *Server) prepare() error {
 	if os.Geteuid() == 0 {
 		nobody, err := user.Lookup("nobody")
 		if err != nil {
@@ -100,6 +109,31 @@ func (s *Server) create() error {
 		uid, _ := strconv.Atoi(nobody.Uid)
 		gid, _ := strconv.Atoi(nobody.Gid)
 		s.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+	}
+	passwordFile := filepath.Join(s.dir, "password")
+	password, err := os.ReadFile(passwordFile)
+	s.Password = string(password)
+	if errors.Is(err, os.ErrNotExist) {
+		err = s.create(passwordFile)
+	}
+	if err != nil {
+		return err
+	}
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.Host = l.Addr().String()
+	return l.Close()
+}
+
+func (s *Server) create(passwordFile string) error {
+	s.Password = rand.Text()
+	if err := os.WriteFile(passwordFile, []byte(s.Password), 0o600); err != nil {
+		return err
+	}
+	if s.owner != nil {
+		uid, gid := int(s.owner.Uid), int(s.owner.Gid)
 		if err := errors.Join(os.Chown(s.dir, uid, gid), os.Chown(passwordFile, uid, gid)); err != nil {
 			return err
 		}
@@ -108,12 +142,7 @@ func (s *Server) create() error {
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, out)
 	}
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.Host = l.Addr().String()
-	return l.Close()
+	return nil
 }
 
 // Command prepares one of PostgreSQL's programs, to run as the server's user.
@@ -145,7 +174,7 @@ func (s *Server) Resume() error {
 		_ = cmd.Wait()
 		close(exited)
 	}()
-	for deadline := time.After(2 * time.Minute); Exec(s.address("postgres"), "SELECT") != nil; {
+	for deadline := time.After(2 * time.Minute); Exec(s.Address("postgres"), "SELECT") != nil; {
 		select {
 		case <-time.After(20 * time.Millisecond):
 			continue
@@ -158,9 +187,14 @@ func (s *Server) Resume() error {
 }
 
 // Crash ends the server with no checkpoint, and keeps its data.
-func (s *Server) Crash() {
+func (s *Server) Crash() { s.end(syscall.SIGQUIT) }
+
+// Shutdown ends the server cleanly, and keeps its data.
+func (s *Server) Shutdown() { s.end(syscall.SIGINT) }
+
+func (s *Server) end(signal syscall.Signal) {
 	if s.cmd != nil {
-		_ = s.cmd.Process.Signal(syscall.SIGQUIT)
+		_ = s.cmd.Process.Signal(signal)
 		<-s.exited
 	}
 }
@@ -177,14 +211,15 @@ func (s *Server) Log() string {
 	return string(text)
 }
 
-func (s *Server) address(database string) string {
+// Address returns the address of a database by its name.
+func (s *Server) Address(database string) string {
 	return fmt.Sprintf("postgres://shorten:%s@%s/%s?sslmode=disable", s.Password, s.Host, database)
 }
 
 // NewDatabase makes an empty database and returns its address.
 func (s *Server) NewDatabase() (string, error) {
 	name := "db_" + strings.ToLower(rand.Text())
-	return s.address(name), Exec(s.address("postgres"), "CREATE DATABASE "+name)
+	return s.Address(name), Exec(s.Address("postgres"), "CREATE DATABASE "+name)
 }
 
 // Database is NewDatabase for a test.
