@@ -10,7 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"shorten/store"
 )
+
+// ErrNoAnswer is the kind of error for a server that cannot be reached or has broken off
+// its answer, and for an answer from something else, such as a proxy.
+var ErrNoAnswer = errors.New("no answer from the server")
 
 // A Client calls the API.
 type Client struct {
@@ -41,8 +47,23 @@ func Segment(text string) string {
 	return url.PathEscape(text)
 }
 
+// An Answer is the body of a successful response. It must be closed.
+type Answer struct {
+	io.ReadCloser
+	Size int64 // -1 if it is not known
+}
+
+// Read fails with ErrNoAnswer if the answer breaks off.
+func (a *Answer) Read(b []byte) (int, error) {
+	n, err := a.ReadCloser.Read(b)
+	if err == nil || err == io.EOF {
+		return n, err
+	}
+	return n, store.Refuse(errors.Join(ErrNoAnswer, err), "%v", err)
+}
+
 // Open sends a request and returns the body of its answer. A refusal is a *Problem.
-func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
+func (c *Client) Open(ctx context.Context, r Request) (*Answer, error) {
 	body, raw := r.Body.(io.Reader)
 	if !raw && r.Body != nil {
 		text, err := json.Marshal(r.Body)
@@ -73,18 +94,20 @@ func (c *Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	// No redirect is followed: it could take the key elsewhere.
 	response, err := c.Transport.RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("no answer from the server: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoAnswer, err)
 	}
 	if response.StatusCode < http.StatusMultipleChoices {
-		return response.Body, nil
+		return &Answer{response.Body, response.ContentLength}, nil
 	}
 	defer response.Body.Close()
 	var problem Problem
-	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) != nil || problem.Detail == "" {
-		return nil, fmt.Errorf("%s answers %s; is that the base URL of a shorten server?", c.BaseURL, response.Status)
+	err = json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem)
+	if err != nil || problem.Detail == "" || problem.Status != response.StatusCode {
+		return nil, store.Refuse(ErrNoAnswer, "%s answers %s; is that the base URL of a shorten server?", c.BaseURL, response.Status)
 	}
 	if problem.Status == http.StatusNotFound && strings.HasPrefix(problem.Detail, "the API has no route") {
 		problem.Detail += "; the server may be older than this command, and need a restart or an upgrade"
+		problem.Kind = store.ErrUnsupported
 	}
 	return nil, &problem
 }
@@ -101,7 +124,7 @@ func (c *Client) Do(ctx context.Context, r Request, result any) error {
 		return err
 	}
 	if json.Unmarshal(text, result) != nil {
-		return fmt.Errorf("%s answers no JSON; is that the base URL of a shorten server?", c.BaseURL)
+		return store.Refuse(ErrNoAnswer, "%s answers no JSON; is that the base URL of a shorten server?", c.BaseURL)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/internal/target"
+	"shorten/store"
 )
 
 func (a *app) addCommand() *cobra.Command {
@@ -74,7 +75,7 @@ func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, ar
 	inputs := make(chan input, api.MaxBatch)
 	go a.readInputs(args, inputs)
 	var refused error // errReported, once a URL has been refused
-	for {
+	for done := int64(0); ; {
 		batch, err := nextBatch(ctx, inputs, len(shared))
 		if err != nil {
 			return err
@@ -95,6 +96,8 @@ func (a *app) add(ctx context.Context, client *api.Client, fields api.Fields, ar
 		if readErr != nil {
 			return readErr
 		}
+		done += int64(len(batch))
+		a.progress.set("Adding: %s", some(done, "line"))
 	}
 }
 
@@ -114,11 +117,9 @@ func (a *app) addBatch(ctx context.Context, client *api.Client, fields api.Field
 		link, problem := outcomes[0].Link, outcomes[0].Problem
 		outcomes = outcomes[1:]
 		switch {
-		case link == nil && in.line > 0:
-			fmt.Fprintln(out)
-			a.warn("line %d: %v", in.line, problem)
 		case link == nil:
-			a.warn("%v", problem)
+			fmt.Fprint(out, textIf(in.line > 0, "\n"))
+			a.fail(problem, subject{Input: in.url, Line: in.line})
 		case a.json:
 			_ = printJSON(out, link) // Flush reports it.
 		default:
@@ -144,7 +145,7 @@ func create(ctx context.Context, client *api.Client, fields api.Fields, inputs [
 	var answer api.BatchOutcomes
 	err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: "/batch", Body: batch}, &answer)
 	if err == nil && len(answer.Outcomes) != len(batch.Links) {
-		err = errors.New("the server's answer does not fit the request")
+		err = store.Refuse(api.ErrNoAnswer, "the server's answer does not fit the request")
 	}
 	return answer.Outcomes, err
 }

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"shorten/internal/api"
+	"shorten/store"
 )
 
 // An input is a URL to shorten, or the error that ended the reading.
@@ -62,7 +62,7 @@ func (a *app) readInputs(args []string, inputs chan<- input) {
 		}
 		err := lines.Err()
 		if errors.Is(err, bufio.ErrTooLong) {
-			err = fmt.Errorf("line %d is longer than any URL may be; the rest was not read", line)
+			err = store.Invalidf("line %d is longer than any URL may be; the rest was not read", line)
 		}
 		if err != nil {
 			inputs <- input{err: err}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,7 +20,7 @@ func (a *app) backupCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.saveBackup(ctx, backup, args[0])
+		return a.saveBackup(ctx, backup, backup.Size, args[0])
 	})
 	return &cobra.Command{
 		Use:     "backup FILE",
@@ -37,7 +36,7 @@ func (a *app) backupCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.saveBackup(cmd.Context(), backup, args[0])
+				return a.saveBackup(cmd.Context(), backup, 0, args[0])
 			})
 			if isUnserved {
 				return err
@@ -50,25 +49,26 @@ func (a *app) backupCommand() *cobra.Command {
 func (a *app) checkBackupPath(path string) error {
 	if path == "-" {
 		if terminalWidth(a.stdout) > 0 {
-			return errors.New("a backup is not for the terminal; name a file")
+			return store.Invalidf("a backup is not for the terminal; name a file")
 		}
 		return nil
 	}
 	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists, and a backup never replaces a file; choose another name", path)
+		return store.Refuse(store.ErrConflict, "%s exists, and a backup never replaces a file; choose another name", path)
 	}
 	return nil
 }
 
 // saveBackup writes a backup to a new file or to standard output, and closes it.
-func (a *app) saveBackup(ctx context.Context, backup io.ReadCloser, path string) error {
+// size is 0 if it is not known.
+func (a *app) saveBackup(ctx context.Context, backup io.ReadCloser, size int64, path string) error {
 	defer backup.Close()
 	stop := context.AfterFunc(ctx, func() { backup.Close() })
 	defer stop()
 	if path == "-" {
-		return a.printWhole(backup)
+		return a.printWhole(a.progress.metered(backup, size, "Copying", ""))
 	}
-	report, err := bolt.SaveBackup(backup, path)
+	report, err := bolt.SaveBackup(a.progress.metered(backup, size, "Copying", "Verifying the copy"), path)
 	if err != nil {
 		return err
 	}

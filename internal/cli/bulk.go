@@ -3,20 +3,13 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
-	"syscall"
-	"time"
 
 	"shorten/internal/api"
 )
-
-// progressEvery is how often a long command says how far it is.
-const progressEvery = 2 * time.Second
 
 // bulkRequest returns the call that makes a bulk change.
 func bulkRequest(change api.BulkRequest) api.Request {
@@ -35,43 +28,19 @@ func (a *app) runBulk(ctx context.Context, client *api.Client, request api.Reque
 // followBulk prints the failures of a bulk change as they arrive, and the links of a
 // dry run. It returns the last report, with the first thousand of each.
 func (a *app) followBulk(ctx context.Context, client *api.Client, request api.Request) (api.BulkReport, error) {
-	request.Accept = api.ReportStream
-	reports, err := client.Open(ctx, request)
-	if err != nil {
-		return api.BulkReport{}, adviseRerun(err)
-	}
-	defer reports.Close()
 	links, problems, skips := []api.BulkLink{}, []api.BulkLink{}, []api.BulkLink{}
-	shown, id := time.Now(), ""
-	for decoder := json.NewDecoder(reports); ; {
-		var report api.BulkReport
-		if err := decoder.Decode(&report); err != nil {
-			return report, fmt.Errorf("the change was interrupted (%w); run it again to finish it%s",
-				err, textIf(id != "", ", or take it back with `shorten undo --bulk "+id+"`"))
-		}
+	id := ""
+	a.progress.set("Looking for the links")
+	return followReports(ctx, client, request, func(report *api.BulkReport) (bool, error) {
 		id = report.ID
-		if err := a.printStep(&report); err != nil {
-			return report, err
-		}
-		links, problems = api.AppendSome(links, report.Links), api.AppendSome(problems, report.Problems)
+		a.progress.set("Going through the links: %d so far", report.Seen())
+		err := a.printStep(report)
+		links = api.AppendSome(links, report.Links)
+		problems = api.AppendSome(problems, report.Problems)
 		skips = api.AppendSome(skips, report.Skips)
-		if report.Done {
-			report.Links, report.Problems, report.Skips = links, problems, skips
-			return report, nil
-		}
-		if time.Since(shown) >= progressEvery {
-			shown = time.Now()
-			a.note("%d links so far%s", report.Seen(), textIf(id != "", ", in the bulk change "+id))
-		}
-	}
-}
-
-// adviseRerun says what to do if the server went away before its first report.
-func adviseRerun(err error) error {
-	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) {
-		return fmt.Errorf("%w; part of the work may be done, so run it again to finish it", err)
-	}
-	return err
+		report.Links, report.Problems, report.Skips = links, problems, skips
+		return report.Done, err
+	}, func() string { return adviseRerun(id) })
 }
 
 func (a *app) printStep(report *api.BulkReport) error {
@@ -112,15 +81,8 @@ func (a *app) finishBulk(report api.BulkReport) error {
 	if report.Purged > 0 {
 		summary += fmt.Sprintf(", %d purged since", report.Purged)
 	}
-	err := a.result(report, summary)
-	if report.ID != "" && !a.json {
-		a.note("To take it back: shorten undo --bulk %s", report.ID)
-	}
-	switch {
-	case report.Error != "":
-		return errors.New("the rest was not changed; run it again to finish it: " + report.Error)
-	case report.Failed > 0:
-		return errReported
-	}
-	return err
+	return a.finishReports(report, ending{
+		summary: summary, bulkID: report.ID, undo: "it", failed: report.Failed,
+		stopped: textIf(report.Error != "", "the rest was not changed; run it again to finish it: "+report.Error),
+	})
 }

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/store"
 )
 
 // bulkFlags are the flags that select the links of a bulk change.
@@ -37,11 +37,11 @@ func (f *bulkFlags) request(change api.BulkRequest) (api.Request, error) {
 	// A script's unset variable must not select every link.
 	switch {
 	case f.cmd.Flags().Changed("where") && strings.TrimSpace(f.filter.Search) == "":
-		return api.Request{}, errors.New("--where is empty")
+		return api.Request{}, store.Invalidf("--where is empty")
 	case f.cmd.Flags().Changed(f.tagFlag) && len(f.filter.Tags) == 0:
-		return api.Request{}, errors.New("--" + f.tagFlag + " is empty")
+		return api.Request{}, store.Invalidf("--%s is empty", f.tagFlag)
 	case f.cmd.Flags().Changed("where-owner") && f.filter.Owner == "":
-		return api.Request{}, errors.New("--where-owner is empty")
+		return api.Request{}, store.Invalidf("--where-owner is empty")
 	case f.filters():
 		change.Filter = &f.filter
 	}

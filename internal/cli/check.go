@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -67,28 +66,19 @@ password or a limit on clicks are never requested.`,
 	return cmd
 }
 
-// check runs a check, shows its progress to a person, and returns its last report.
-func (a *app) check(ctx context.Context, client *api.Client, request api.CheckRequest) (api.CheckReport, error) {
-	reports, err := client.Open(ctx, api.Request{Method: http.MethodPost, Path: "/checks", Body: request, Accept: api.ReportStream})
-	if err != nil {
-		return api.CheckReport{}, err
-	}
-	defer reports.Close()
-	decoder := json.NewDecoder(reports)
-	for first := true; ; first = false {
-		var report api.CheckReport
-		if err := decoder.Decode(&report); err != nil {
-			return report, fmt.Errorf("the check was cut short, and its results so far are kept: %w", err)
+// check runs a check, and returns its last report.
+func (a *app) check(ctx context.Context, client *api.Client, body api.CheckRequest) (api.CheckReport, error) {
+	a.progress.set("Checking")
+	request := api.Request{Method: http.MethodPost, Path: "/checks", Body: body}
+	return followReports(ctx, client, request, func(report *api.CheckReport) (bool, error) {
+		if report.Problem != nil {
+			return true, report.Problem
 		}
-		switch {
-		case report.Problem != nil:
-			return report, report.Problem
-		case report.Done:
-			return report, nil
-		case !first && terminalWidth(a.stderr) > 0:
-			a.note("%s", report.Summary())
+		if report.Checked > 0 {
+			a.progress.set("%s", report.Summary())
 		}
-	}
+		return report.Done, nil
+	}, func() string { return "run it again to check the rest; the results so far are kept" })
 }
 
 func (a *app) printCheck(report api.CheckReport) error {
@@ -116,7 +106,7 @@ func checkStatus(report api.CheckReport) error {
 	case report.NetworkDown:
 		return check.ErrNetworkDown
 	case report.States[store.CheckFailing]+report.States[store.CheckDead] > 0:
-		return errReported
+		return store.Refuse(errSomeFailed, "%s", report.Summary())
 	}
 	return nil
 }

@@ -47,7 +47,12 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 		if err != nil {
 			return cmp.Or(err, finish())
 		}
-		return cmp.Or(do(cmd.Context(), client, args), disconnect(), finish())
+		a.progress.set("Working")
+		err = do(cmd.Context(), client, args)
+		a.progress.set("Closing the data")
+		err = cmp.Or(err, disconnect())
+		a.progress.clear()
+		return cmp.Or(err, finish())
 	}
 }
 
@@ -70,6 +75,7 @@ func (a *app) connect(ctx context.Context, marks map[string]string) (client *api
 		if !errors.Is(err, bolt.ErrLocked) || ctx.Err() != nil {
 			return client, disconnect, err
 		}
+		a.progress.set("Waiting for another command that holds %s", a.db)
 		if time.Now().After(deadline) {
 			return nil, nil, fmt.Errorf("%w and does not answer on %s; use --server, or try again when it has ended", err, socketPath(a.db))
 		}
@@ -79,7 +85,7 @@ func (a *app) connect(ctx context.Context, marks map[string]string) (client *api
 func (a *app) remoteClient() (*api.Client, error) {
 	address, err := target.WebSchemes().Clean(a.server)
 	if err != nil {
-		return nil, fmt.Errorf("--server: %w", err)
+		return nil, store.Invalidf("--server: %v", err)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.ResponseHeaderTimeout = 15 * time.Minute // A large file takes minutes to verify.
@@ -93,7 +99,7 @@ func localClient(dial func(context.Context) (net.Conn, error)) *api.Client {
 }
 
 func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Client, func() error, error) {
-	log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	log := a.logger()
 	create := marks[mayCreateData] != "" && a.dbGiven
 	st, err := a.openStore(ctx, opening{create: create, codes: store.NewCodes(encode.MinLength), log: log})
 	if err != nil {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -39,6 +38,8 @@ func (s *runningStore) Close() error {
 
 // openStore opens the data and starts its jobs.
 func (a *app) openStore(ctx context.Context, o opening) (*runningStore, error) {
+	// This takes long only for a migration, which the log announces.
+	defer a.progress.byDefault("Opening the data")()
 	engine, err := a.openEngine(ctx, o)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (a *app) openEngine(ctx context.Context, o opening) (store.Engine, error) {
 	}
 	// The message leaves out what was given, which may hold a password.
 	if strings.Contains(a.db, "://") || strings.Contains(a.db, "host=") || strings.Contains(a.db, "dbname=") {
-		return nil, errors.New("--db takes a file, or an address that starts with postgres://")
+		return nil, store.Invalidf("--db takes a file, or an address that starts with postgres://")
 	}
 	// A server whose file has vanished holds no lock on this path. A second one
 	// would take its socket, through which its links can still be rescued.
@@ -67,7 +68,7 @@ func (a *app) openEngine(ctx context.Context, o opening) (store.Engine, error) {
 	}
 	if _, err := os.Stat(a.db); errors.Is(err, fs.ErrNotExist) {
 		if !o.create {
-			return nil, fmt.Errorf("there is no data file %s; name one with --db, or start one with `shorten serve`", a.db)
+			return nil, store.Refuse(errNoData, "there is no data file %s; name one with --db, or start one with `shorten serve`", a.db)
 		}
 		if err := bolt.Create(a.db, o.codes); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/store"
 )
 
 func (a *app) editCommand() *cobra.Command {
@@ -43,7 +44,7 @@ takes back.`,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if reflect.ValueOf(fields).IsZero() {
-			return errors.New("say what to change, such as --url or --title; see `shorten edit --help`")
+			return store.Invalidf("say what to change, such as --url or --title; see `shorten edit --help`")
 		}
 		if len(args) != 1 || bulk.dryRun {
 			request, err := bulk.request(api.BulkRequest{Patch: &fields, Codes: args, Domain: ref("").Domain})

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/internal/static"
+	"shorten/store"
 )
 
 func (a *app) exportCommand() *cobra.Command {
@@ -37,7 +37,7 @@ func (a *app) exportCommand() *cobra.Command {
 			request.Query.Set("domain", *domain)
 		}
 		if *format == "html" && terminalWidth(a.stdout) > 0 {
-			return errors.New("the pages come as a zip; add > links.zip")
+			return store.Invalidf("the pages come as a zip; add > links.zip")
 		}
 		_, isStatic := static.Named(*format)
 		if isStatic {
@@ -56,6 +56,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 // reportLosses prints what a static export has left out or changed.
 func (a *app) reportLosses(ctx context.Context, client *api.Client, request api.Request) error {
+	a.progress.set("Looking for what the format leaves out")
 	request.Query.Set("report", "true")
 	body, err := client.Open(ctx, request)
 	if err != nil {
@@ -78,7 +79,7 @@ func (a *app) download(ctx context.Context, client *api.Client, request api.Requ
 		return err
 	}
 	defer body.Close()
-	return a.printWhole(body)
+	return a.printWhole(a.progress.metered(body, body.Size, "Writing", "Working"))
 }
 
 // printWhole copies a stream to standard output, and says if it was cut short.

@@ -2,16 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -38,21 +36,19 @@ file gets the fields that the file has, and keeps the others.`,
 	dateOrder := flags.String("date-order", "", "the `order` of dates such as 03/04/2027: dmy or mdy")
 	encoding := flags.String("encoding", "", "the `encoding` of a file that is not Unicode, such as windows-1252")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if err := takes(1, 1)(cmd, args); err != nil || args[0] == "-" {
-			return err
+		if slices.Equal(args, []string{"-"}) {
+			return nil
 		}
-		if info, err := os.Stat(args[0]); err != nil || info.IsDir() {
-			return fmt.Errorf("there is no file %s", args[0])
-		}
-		return nil
+		return takesFile(cmd, args)
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
-		request := api.Request{Method: http.MethodPost, Path: "/import", Body: a.stdin, Accept: api.ImportStream, Query: url.Values{
+		request := api.Request{Method: http.MethodPost, Path: "/import", Query: url.Values{
 			"dry_run": {strconv.FormatBool(*dryRun)}, "column": *columns, "date_order": {*dateOrder}, "encoding": {*encoding},
 		}}
 		if *update { // An older server does not know the parameter.
 			request.Query.Set("update", "true")
 		}
+		body := a.stdin
 		if args[0] != "-" {
 			file, err := os.Open(args[0])
 			if err != nil {
@@ -62,17 +58,17 @@ file gets the fields that the file has, and keeps the others.`,
 			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 				request.Size = info.Size()
 			}
-			request.Body = file
+			body = file
 		}
-		reports, err := client.Open(ctx, request)
+		request.Body = a.progress.metered(body, request.Size, "Reading the file", "Checking the file")
+		report, err := a.followImport(ctx, client, request)
 		if problem, ok := errors.AsType[*api.Problem](err); ok {
 			problem.Detail = problem.Reword(problem.Detail, asFlag)
 		}
 		if err != nil {
-			return adviseRerun(err)
+			return err
 		}
-		defer reports.Close()
-		return a.followImport(reports)
+		return a.finishImport(report)
 	})
 	return cmd
 }
@@ -85,32 +81,21 @@ func asFlag(option, value string) string {
 	return "use --" + strings.ReplaceAll(option, "_", "-") + " " + value
 }
 
-// followImport prints the reports of an import as they arrive, until the last.
-func (a *app) followImport(reports io.Reader) error {
-	problems, warnings := []api.RowProblem{}, []api.RowProblem{}
-	links := []api.BulkLink{}
-	shown := time.Now()
-	decoder := json.NewDecoder(reports)
-	for {
-		var report api.ImportReport
-		if err := decoder.Decode(&report); err != nil {
-			return fmt.Errorf("the import was interrupted; run it again to finish it (%w)", err)
-		}
+// followImport prints the problems and warnings of an import as they arrive. It returns
+// the last report, with the first thousand of each.
+func (a *app) followImport(ctx context.Context, client *api.Client, request api.Request) (api.ImportReport, error) {
+	problems, warnings, links := []api.RowProblem{}, []api.RowProblem{}, []api.BulkLink{}
+	id := ""
+	return followReports(ctx, client, request, func(report *api.ImportReport) (bool, error) {
+		id = report.ID
+		a.progress.set("Importing: %s", some(report.Rows(), "row"))
 		problems = a.noteRows(problems, report.Problems, "")
 		warnings = a.noteRows(warnings, report.Warnings, "warning: ")
+		err := a.printStep(&api.BulkReport{DryRun: report.DryRun, Links: report.Links})
 		links = api.AppendSome(links, report.Links)
-		if err := a.printStep(&api.BulkReport{DryRun: report.DryRun, Links: report.Links}); err != nil {
-			return err
-		}
-		if report.Done {
-			report.Problems, report.Warnings, report.Links = problems, warnings, links
-			return a.finishImport(report)
-		}
-		if time.Since(shown) >= progressEvery {
-			shown = time.Now()
-			a.note("%d rows so far", report.Rows())
-		}
-	}
+		report.Problems, report.Warnings, report.Links = problems, warnings, links
+		return report.Done, err
+	}, func() string { return adviseRerun(id) })
 }
 
 // noteRows prints every one of rows, and adds the first thousand to kept.
@@ -136,15 +121,8 @@ func (a *app) finishImport(report api.ImportReport) error {
 	if report.Warned > 0 {
 		summary += ", " + some(report.Warned, "warning")
 	}
-	err := a.result(report, summary)
-	if report.ID != "" && !a.json {
-		a.note("To take the updates back: shorten undo --bulk %s", report.ID)
-	}
-	switch {
-	case report.Error != "":
-		return errors.New("the rest of the file was not imported: " + report.Error)
-	case report.Failed > 0:
-		return errReported
-	}
-	return err
+	return a.finishReports(report, ending{
+		summary: summary, bulkID: report.ID, undo: "the updates", failed: report.Failed,
+		stopped: textIf(report.Error != "", "the rest of the file was not imported: "+report.Error),
+	})
 }

@@ -35,7 +35,7 @@ func (a *app) logCommand() *cobra.Command {
 		if *all {
 			*limit = api.MaxLimit
 		}
-		for {
+		for pages := 1; ; pages++ {
 			query := url.Values{"limit": {strconv.Itoa(*limit)}, "cursor": {*cursor}}
 			next, err := printPage(ctx, client, api.Request{Method: http.MethodGet, Path: path, Query: query})
 			if err != nil || next == "" {
@@ -46,6 +46,7 @@ func (a *app) logCommand() *cobra.Command {
 				return nil
 			}
 			*cursor = next
+			a.progress.set("Listing: page %d", pages+1)
 		}
 	})
 	return cmd

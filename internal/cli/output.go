@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
+	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -28,16 +28,35 @@ func harmless(text string) string {
 	return b.String()
 }
 
-// warn writes one line to standard error.
+// warn writes one line to standard error, with the program's name in front.
 func (a *app) warn(format string, args ...any) {
-	message := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
-	fmt.Fprintln(a.stderr, "shorten:", harmless(message))
+	a.note("%s%s", textIf(!a.json, "shorten: "), strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " "))
 }
 
 // note writes a remark to standard error, where it does not disturb a script that reads
-// the output.
+// the output. Under --json it is an object too, so that jq can read all of standard error.
 func (a *app) note(format string, args ...any) {
-	fmt.Fprintln(a.stderr, harmless(fmt.Sprintf(format, args...)))
+	text := fmt.Sprintf(format, args...)
+	if a.json {
+		_ = printJSON(a.stderr, map[string]string{"note": text})
+		return
+	}
+	fmt.Fprintln(a.stderr, harmless(text))
+}
+
+// logger returns the log of a command that works on the data itself.
+func (a *app) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: slog.LevelWarn}
+	if !a.json {
+		return slog.New(slog.NewTextHandler(a.stderr, options))
+	}
+	options.ReplaceAttr = func(_ []string, attr slog.Attr) slog.Attr {
+		if attr.Key == slog.MessageKey {
+			attr.Key = "note"
+		}
+		return attr
+	}
+	return slog.New(slog.NewJSONHandler(a.stderr, options))
 }
 
 func printJSON(w io.Writer, value any) error {
@@ -55,9 +74,9 @@ func (a *app) result(answer any, line string) error {
 	return err
 }
 
-// terminalWidth returns the number of columns, or 0 if w is not a terminal.
-func terminalWidth(w io.Writer) int {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+// terminalWidth returns the number of columns, or 0 if a stream is not a terminal.
+func terminalWidth(stream any) int {
+	if file, ok := fileOf(stream); ok && term.IsTerminal(int(file.Fd())) {
 		width, _, _ := term.GetSize(int(file.Fd()))
 		return cmp.Or(width, 80)
 	}

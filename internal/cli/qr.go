@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,6 +14,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/internal/qr"
+	"shorten/store"
 )
 
 func (a *app) qrCommand() *cobra.Command {
@@ -63,15 +63,15 @@ func (a *app) saveQR(ctx context.Context, client *api.Client, ref api.Ref, image
 	format = cmp.Or(image.format, format)
 	switch {
 	case image.path == "":
-		return errors.New("--size and --format need --output")
+		return store.Invalidf("--size and --format need --output")
 	case format != "png" && format != "svg" && image.format != "":
-		return errors.New("--format must be png or svg")
+		return store.Invalidf("--format must be png or svg")
 	case format != "png" && format != "svg":
-		return errors.New("--output must end in .png or .svg")
+		return store.Invalidf("--output must end in .png or .svg")
 	case (extension == "png" || extension == "svg") && extension != format:
-		return fmt.Errorf("--format is %s, but --output ends in .%s", format, extension)
+		return store.Invalidf("--format is %s, but --output ends in .%s", format, extension)
 	case image.path == "-" && format == "png" && terminalWidth(a.stdout) > 0:
-		return errors.New("a PNG would garble the terminal; send it to a file or a pipe")
+		return store.Invalidf("a PNG would garble the terminal; send it to a file or a pipe")
 	}
 	request := ref.On(http.MethodGet, "/qr."+format)
 	if image.size != "" {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"shorten/store"
 	"shorten/store/bolt"
 	"shorten/store/postgres"
 )
@@ -21,17 +21,18 @@ func (a *app) restoreCommand() *cobra.Command {
 		Long: `Verify a backup and put it in place of the data file, which is kept under another
 name. Stop the server first. A PostgreSQL database must be empty.`,
 		Example: "  shorten restore shorten-2027-01-02.db\n  shorten restore shorten-2027-01-02.db --db postgres://shorten@db/shorten",
-		Args:    takes(1, 1),
+		Args:    takesFile,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			a.progress.set("Verifying and restoring %s", args[0])
 			var done bolt.Restoration
 			switch {
 			case a.server != "":
-				return errors.New("restore works on --db, on the server's own machine, and not through --server")
+				return store.Invalidf("restore works on --db, on the server's own machine, and not through --server")
 			case postgres.IsAddress(a.db):
-				done.Report, err = postgres.Restore(cmd.Context(), args[0], a.db, slog.New(slog.NewTextHandler(a.stderr, nil)))
+				done.Report, err = postgres.Restore(cmd.Context(), args[0], a.db, a.logger())
 			case a.serverRuns(cmd.Context()):
 				// The server is asked, because its lock cannot be seen if its file has been removed.
-				return fmt.Errorf("a server is using %s; stop the server first", a.db)
+				return store.Refuse(bolt.ErrLocked, "a server is using %s; stop the server first", a.db)
 			default:
 				done, err = bolt.Restore(args[0], a.db)
 			}
@@ -71,8 +72,7 @@ func (a *app) noteCarried(done bolt.Restoration) {
 
 // finishHandovers passes on the links of removed users now, since a server may never run.
 func (a *app) finishHandovers(ctx context.Context) error {
-	log := slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	st, err := a.openStore(ctx, opening{log: log})
+	st, err := a.openStore(ctx, opening{log: a.logger()})
 	if err != nil {
 		return err
 	}

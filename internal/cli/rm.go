@@ -20,16 +20,20 @@ func (a *app) rmCommand() *cobra.Command {
 	purge := cmd.Flags().Bool("purge", false, "also erase the destination and the history, for good")
 	ref := domainFlag(cmd)
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, codes []string) (err error) {
-		for _, code := range codes {
+		for i, code := range codes {
+			a.progress.set("Deleting: %d of %d links", i, len(codes))
 			request := ref(code).On(http.MethodDelete, "")
 			request.Query.Set("purge", strconv.FormatBool(*purge))
 			var link api.Link
-			failure := client.Do(ctx, request, &link)
-			if failure == nil {
-				failure = a.result(link, linkLine(&link))
+			refusal := client.Do(ctx, request, &link)
+			if refusal == nil {
+				refusal = a.result(link, linkLine(&link))
 			}
-			if failure != nil {
-				a.warn("%v", failure)
+			if refusal != nil && ctx.Err() != nil {
+				return refusal
+			}
+			if refusal != nil {
+				a.fail(refusal, subject{Input: code})
 				err = errReported
 			}
 		}

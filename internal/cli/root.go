@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"shorten/store"
 )
 
 // app is what all commands share.
@@ -22,26 +25,68 @@ type app struct {
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	progress       progress
 }
-
-// errReported ends a command that has said already what failed.
-var errReported = errors.New("failed")
 
 // Run runs a command line, and returns its exit status.
 func Run(ctx context.Context, args []string) int {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).run(ctx, args)
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
 	root := a.root()
 	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	accepted := watchAcceptance(root)
+	stopProgress := a.showProgress()
 	err := root.ExecuteContext(ctx)
-	if err == nil {
+	stopProgress()
+	switch {
+	case err == nil:
 		return 0
+	case !*accepted:
+		a.json = asksForJSON(args)
+		err = store.Invalidf("%v", err)
+	case ctx.Err() != nil:
+		err = interruption(err)
 	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		a.warn("interrupted")
-	} else if !errors.Is(err, errReported) {
-		a.warn("%v", err)
-	}
+	a.fail(err, subject{})
 	return 1
+}
+
+// watchAcceptance returns a flag that is set once a command starts its work. An error before
+// then is a mistake in the command line, which cobra's errors do not show by their type.
+func watchAcceptance(root *cobra.Command) *bool {
+	accepted := new(bool)
+	for _, cmd := range allCommands(root) {
+		if run := cmd.RunE; run != nil {
+			cmd.RunE = func(cmd *cobra.Command, args []string) error {
+				*accepted = true
+				return run(cmd, args)
+			}
+		}
+	}
+	return accepted
+}
+
+// allCommands returns a command and all those below it.
+func allCommands(cmd *cobra.Command) []*cobra.Command {
+	all := []*cobra.Command{cmd}
+	for _, sub := range cmd.Commands() {
+		all = append(all, allCommands(sub)...)
+	}
+	return all
+}
+
+// asksForJSON finds --json in a command line that cobra has given up on, perhaps before it came to that flag.
+func asksForJSON(args []string) bool {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	json := flags.Bool("json", false, "")
+	_ = flags.Parse(args) // The first mistake is the one that gets reported.
+	_ = fromEnvironment(flags)
+	return *json
 }
 
 func (a *app) root() *cobra.Command {
@@ -63,7 +108,7 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 	flags.StringVar(&a.db, "db", "shorten.db", "the data `file`, or a postgres:// address")
 	flags.StringVar(&a.server, "server", "", "work on the server at this `URL` instead")
 	flags.StringVar(&a.key, "key", "", "the API `key` for --server")
-	flags.BoolVar(&a.json, "json", false, "print what the API answers")
+	flags.BoolVar(&a.json, "json", false, "print results, and failures, as JSON")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -140,4 +185,16 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// takesFile checks that the only argument names a file.
+func takesFile(cmd *cobra.Command, args []string) error {
+	if err := takes(1, 1)(cmd, args); err != nil {
+		return err
+	}
+	info, err := os.Stat(args[0])
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return fmt.Errorf("there is no file %s", args[0])
+	}
+	return err
 }

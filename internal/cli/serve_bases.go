@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -23,14 +21,14 @@ func (f *serveFlags) bases(address string) (bases []*url.URL, err error) {
 		_, err := netip.ParseAddr(host)
 		isIP := err == nil
 		if isIP || strings.ContainsAny(domain, "/:*@?#") || !strings.Contains(host, ".") {
-			return nil, fmt.Errorf("--domain takes a host name such as s.example.com, not %q", domain)
+			return nil, store.Invalidf("--domain takes a host name such as s.example.com, not %q", domain)
 		}
 		hosts = append(hosts, host)
 	}
 	for _, text := range f.baseURLs {
 		base, err := parseBase(text)
 		if err != nil {
-			return nil, fmt.Errorf("--base-url: %w", err)
+			return nil, store.Invalidf("--base-url: %v", err)
 		}
 		bases = append(bases, base)
 	}
@@ -44,7 +42,7 @@ func (f *serveFlags) bases(address string) (bases []*url.URL, err error) {
 			bases = append(bases, &url.URL{Scheme: "https", Host: strings.TrimSuffix(host+":"+port, ":443")})
 		}
 	case len(hosts) > 0 && !slices.EqualFunc(bases, hosts, isHTTPSOn):
-		return nil, errors.New("--base-url and --domain contradict each other; give one, or https URLs of the same hosts")
+		return nil, store.Invalidf("--base-url and --domain contradict each other; give one, or https URLs of the same hosts")
 	}
 	return bases, f.checkBases(bases)
 }
@@ -54,16 +52,16 @@ func (f *serveFlags) bases(address string) (bases []*url.URL, err error) {
 func (f *serveFlags) checkBases(bases []*url.URL) error {
 	for i, base := range bases {
 		if base.Path != bases[0].Path {
-			return fmt.Errorf("--base-url: %s and %s must have the same path", bases[0], base)
+			return store.Invalidf("--base-url: %s and %s must have the same path", bases[0], base)
 		}
 		if slices.ContainsFunc(bases[:i], func(b *url.URL) bool { return b.Hostname() == base.Hostname() }) {
-			return fmt.Errorf("--base-url or --domain names %s twice", base.Hostname())
+			return store.Invalidf("--base-url or --domain names %s twice", base.Hostname())
 		}
 		if below, ours := target.PathBelow(f.config.RootURL, base.String()); ours && below == "" {
-			return errors.New("--root-url is the server's own root, which would loop")
+			return store.Invalidf("--root-url is the server's own root, which would loop")
 		}
 		if below, ours := target.PathBelow(f.config.NotFoundURL, base.String()); ours && !store.OwnPath(below) {
-			return errors.New("--not-found-url is a short link of this server, which could loop")
+			return store.Invalidf("--not-found-url is a short link of this server, which could loop")
 		}
 	}
 	return nil
@@ -79,7 +77,7 @@ func parseBase(text string) (*url.URL, error) {
 	base, err := url.Parse(strings.TrimRight(clean, "/"))
 	if err != nil || base.User != nil || strings.ContainsAny(clean, "?#%") || !subPath.MatchString(base.Path) ||
 		base.Path != "" && path.Clean(base.Path) != base.Path {
-		return nil, fmt.Errorf("%q must be a host and at most a plain path, such as https://example.com/s", text)
+		return nil, store.Invalidf("%q must be a host and at most a plain path, such as https://example.com/s", text)
 	}
 	base.Host = strings.ToLower(base.Host)
 	return base, nil

@@ -134,9 +134,9 @@ func (f *serveFlags) checkCodes(have store.Codes) error {
 	plain := have.Length == 0
 	switch {
 	case plain && (f.set.Changed("code-length") || f.set.Changed("codes") && f.codes != "plain"):
-		return errors.New("--codes and --code-length are fixed when the data is created, and its codes are plain")
+		return store.Invalidf("--codes and --code-length are fixed when the data is created, and its codes are plain")
 	case !plain && (f.codes == "plain" || f.set.Changed("code-length") && f.codeLength != have.Length):
-		return fmt.Errorf("--codes and --code-length are fixed when the data is created, and its codes are scrambled, of length %d", have.Length)
+		return store.Invalidf("--codes and --code-length are fixed when the data is created, and its codes are scrambled, of length %d", have.Length)
 	}
 	return nil
 }

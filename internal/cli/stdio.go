@@ -27,7 +27,7 @@ func interruptible(ctx context.Context, r io.Reader) io.Reader {
 }
 
 func isPipe(stream any) bool {
-	file, ok := stream.(*os.File)
+	file, ok := fileOf(stream)
 	if !ok {
 		return false
 	}
@@ -47,6 +47,9 @@ func (a *app) untanglePipes(cmd *cobra.Command, args []string) (finish func() er
 	if reads {
 		a.stdin = interruptible(ctx, stdin)
 	}
+	if reads && terminalWidth(stdin) > 0 {
+		a.progress.turnOff()
+	}
 	mayDeadlock := reads && isPipe(stdin) || cmd.Annotations[feedsCommands] != "" && isPipe(stdout)
 	if !mayDeadlock || a.server != "" || postgres.IsAddress(a.db) || a.serverRuns(ctx) {
 		return func() error { return nil }, nil
@@ -65,7 +68,7 @@ func (a *app) untanglePipes(cmd *cobra.Command, args []string) (finish func() er
 			return cmp.Or(err, discard())
 		}, nil
 	}
-	if _, err := io.Copy(spool, a.stdin); err != nil {
+	if _, err := io.Copy(spool, a.progress.metered(a.stdin, 0, "Reading standard input", "")); err != nil {
 		return nil, cmp.Or(err, discard())
 	}
 	a.stdin = whole

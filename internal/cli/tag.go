@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/store"
 )
 
 func (a *app) tagCommand() *cobra.Command {
@@ -50,7 +49,7 @@ func (a *app) changingTag(cmd *cobra.Command) *cobra.Command {
 		if len(args) > 1 {
 			tag.To = args[1]
 			if tag.To == "" {
-				return errors.New("the new name is empty; to remove a tag, use `shorten tag rm`")
+				return store.Invalidf("the new name is empty; to remove a tag, use `shorten tag rm`")
 			}
 		}
 		report, err := a.followBulk(ctx, client, bulkRequest(api.BulkRequest{RenameTag: &tag, DryRun: *dryRun}))
@@ -58,7 +57,7 @@ func (a *app) changingTag(cmd *cobra.Command) *cobra.Command {
 			return err
 		}
 		if report.Seen() == 0 && report.ID == "" {
-			return fmt.Errorf("none of your links has the tag %q", tag.From)
+			return store.Refuse(store.ErrNotFound, "none of your links has the tag %q", tag.From)
 		}
 		return a.finishBulk(report)
 	})

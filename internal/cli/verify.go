@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"net/http"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		return a.result(report, "ok: "+describe(report))
 	}
 	throughServer := a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
+		a.progress.set("Verifying the data")
 		var report store.Report
 		err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: "/verify"}, &report)
 		return printReport(report, err)
@@ -32,6 +34,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if len(args) > 0 {
 				a.db, a.server = args[0], ""
 			}
+			a.progress.set("Verifying %s", filepath.Base(a.db))
 			// A file that no server holds is only read: it may be damaged, or a backup.
 			isUnserved, err := a.readFile(cmd.Context(), func() error { return printReport(bolt.VerifyFile(a.db)) })
 			if isUnserved {

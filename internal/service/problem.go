@@ -27,7 +27,7 @@ func (s *Service) Problem(err error) *api.Problem {
 	if limit, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return TooLarge(limit.Limit)
 	}
-	p := api.Problemf(statusOf(err), "%v", err)
+	p := api.Problemf(StatusOf(err), "%v", err)
 	if refusal, ok := errors.AsType[*store.Refusal](err); ok {
 		p.Field, p.Kind = refusal.Field, refusal.Kind
 		return p
@@ -56,7 +56,8 @@ func (s *Service) Problem(err error) *api.Problem {
 	return p
 }
 
-func statusOf(err error) int {
+// StatusOf returns the HTTP status that stands for the kind of an error.
+func StatusOf(err error) int {
 	for _, kind := range []struct {
 		err    error
 		status int
