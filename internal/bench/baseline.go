@@ -16,21 +16,22 @@ import (
 
 // serveBaseline is the simplest program that does one of our jobs.
 func serveBaseline(kind, address, argument string) error {
-	redirect := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Location", argument)
-		w.WriteHeader(http.StatusMovedPermanently)
-	})
 	switch kind {
 	case "redirect":
-		return http.ListenAndServe(address, redirect)
+		return http.ListenAndServe(address, bareHandler(argument))
 	case "tls":
-		pem := argument
-		argument = destination(0)
-		return http.ListenAndServeTLS(address, pem, pem, redirect)
+		return http.ListenAndServeTLS(address, argument, argument, bareHandler(destination(0)))
 	case "bbolt":
 		return http.ListenAndServe(address, creating(oneTransactionEach(argument)))
 	}
 	return http.ListenAndServe(address, creating(oneInsertEach(argument)))
+}
+
+func bareHandler(location string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Location", location)
+		w.WriteHeader(http.StatusMovedPermanently)
+	}
 }
 
 func creating(store func(url string) (uint64, error)) http.HandlerFunc {

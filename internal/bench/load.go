@@ -3,11 +3,12 @@
 package main
 
 import (
+	"bufio"
 	_ "embed"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -49,57 +50,54 @@ func newLinks(connections int) load {
 	}
 }
 
-// A score adds up a server's turns.
-type score struct {
-	requests      int64
-	faults        int
-	elapsed, busy time.Duration
-	p99s          []time.Duration
-}
-
-func (s *score) rate() float64 { return float64(s.requests) / s.elapsed.Seconds() }
-
-// p99 is that of the median turn.
-func (s *score) p99() time.Duration { return slices.Sorted(slices.Values(s.p99s))[len(s.p99s)/2] }
-
-func (s *score) String() string {
-	return fmt.Sprintf("%.0f/s (p99 %s, worst turn %s, core %.0f%% busy, %d disk faults)",
-		s.rate(), ms(s.p99()), ms(slices.Max(s.p99s)), 100*float64(s.busy)/float64(s.elapsed), s.faults)
+// browserRequest returns a browser's request as a handler gets it.
+func browserRequest() *http.Request {
+	return must(http.ReadRequest(bufio.NewReader(strings.NewReader("GET / HTTP/1.1\r\nHost: localhost\r\n" + browserHeaders + "\r\n"))))
 }
 
 // duel reports the ratio of our server to another.
 func (b *bench) duel(what string, ours, theirs *process, l load, rounds int) *score {
 	scores := b.takeTurns([]*process{ours, theirs}, l, rounds)
-	report(what, "%.2fx  %v, against %v", scores[0].rate()/scores[1].rate(), scores[0], scores[1])
+	report(what, "%s  %v, against %v", scores[0].against(scores[1]), scores[0], scores[1])
 	return scores[0]
 }
 
-// takeTurns loads servers in turn, of which the first is ours. The idle ones are
-// stopped, so that work which a server puts off is done in its own turns.
-func (b *bench) takeTurns(servers []*process, l load, rounds int) (scores []*score) {
+// takeTurns loads servers in turn, of which the first is ours.
+func (b *bench) takeTurns(servers []*process, l load, rounds int) []*score {
+	turn := func(p *process) tally {
+		l := l
+		l.refused = l.refused && p == servers[0]
+		return b.runWrk(p, l)
+	}
+	if !l.distinct {
+		alternate(servers, 1, turn) // This maps the file and fills the caches.
+	}
+	return alternate(servers, rounds, turn)
+}
+
+// alternate gives each server some turns. The idle ones are stopped, so that work which
+// a server puts off is done in its own turns.
+func alternate(servers []*process, rounds int, turn func(*process) tally) (scores []*score) {
 	for _, p := range servers {
 		p.signal(syscall.SIGSTOP)
+		defer p.signal(syscall.SIGCONT)
 		scores = append(scores, new(score))
 	}
-	for round := -1; round < rounds; round++ { // The first maps the file and opens the caches.
-		for turn := range servers {
-			side := (turn + round + len(servers)) % len(servers)
-			l := l
-			l.refused = l.refused && side == 0
-			b.drive(servers[side], l, scores[side])
+	for round := range rounds {
+		for i := range servers {
+			side := (i + round) % len(servers)
+			scores[side].add(turn(servers[side]))
 			servers[side].signal(syscall.SIGSTOP)
-			if round < 0 && !l.distinct {
-				*scores[side] = score{}
-			}
 		}
-	}
-	for _, p := range servers {
-		p.signal(syscall.SIGCONT)
 	}
 	return scores
 }
 
-func (b *bench) drive(p *process, l load, s *score) {
+// drive adds one turn to a server's score.
+func (b *bench) drive(p *process, l load, s *score) { s.add(b.runWrk(p, l)) }
+
+// runWrk loads a server for one turn. The server is stopped until the load is ready.
+func (b *bench) runWrk(p *process, l load) tally {
 	const fastest = 200_000 // requests a second that a turn has lines for
 	lines := int(b.turn.Seconds() * fastest)
 	p.signal(syscall.SIGSTOP)
@@ -118,9 +116,8 @@ func (b *bench) drive(p *process, l load, s *score) {
 	if broken > 0 || l.refused && refused != requests || !l.refused && refused > 0 || l.distinct && requests > int64(lines) {
 		check(fmt.Errorf("the answers are not what the load expects:\n%s", out))
 	}
-	s.requests += requests
-	s.elapsed += time.Duration(micros) * time.Microsecond
-	s.faults += p.diskFaults() - faults
-	s.busy += p.processorTime() - busy
-	s.p99s = append(s.p99s, time.Duration(p99)*time.Microsecond)
+	return tally{
+		requests: requests, faults: p.diskFaults() - faults, busy: p.processorTime() - busy,
+		elapsed: time.Duration(micros) * time.Microsecond, p99: time.Duration(p99) * time.Microsecond,
+	}
 }

@@ -10,11 +10,14 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // The server has one core and the load the other.
@@ -24,6 +27,17 @@ func pinned(core, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command("taskset", append([]string{"-c", core, program}, args...)...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return cmd
+}
+
+// pinSelf keeps this process on one core, for a load that it sends itself.
+func pinSelf(core string) (unpin func()) {
+	pin := func(cores string) { run(exec.Command("taskset", "-a", "-c", "-p", cores, fmt.Sprint(os.Getpid()))) }
+	pin(core)
+	runtime.GOMAXPROCS(1)
+	return func() {
+		pin(fmt.Sprint("0-", runtime.NumCPU()-1))
+		runtime.SetDefaultGOMAXPROCS()
+	}
 }
 
 func run(cmd *exec.Cmd) string {
@@ -144,9 +158,12 @@ func (p *process) stat(field int) int {
 	return must(strconv.Atoi(fields[field-1]))
 }
 
+// processorTime reads the clock that clock_getcpuclockid(3) names, since /proc counts only in steps of 10 ms.
 func (p *process) processorTime() time.Duration {
-	const userTime, systemTime, tick = 14, 15, 10 * time.Millisecond
-	return time.Duration(p.stat(userTime)+p.stat(systemTime)) * tick
+	const scheduledTime = 2
+	var used unix.Timespec
+	check(unix.ClockGettime(int32(^p.cmd.Process.Pid<<3|scheduledTime), &used))
+	return time.Duration(used.Nano())
 }
 
 // diskFaults counts the times that a mapped page was not in the system's cache.

@@ -3,10 +3,6 @@
 package main
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
@@ -48,6 +44,7 @@ func (b *bench) redirects() {
 	measure("uniform codes", visits(uniform(d.codes), browserHeaders), 5*b.rounds)
 	measure("skewed codes", visits(skewed(d.codes), browserHeaders), 5*b.rounds)
 	report("private memory, peak", "%s", megabytes(peak))
+	b.compareWithNginx()
 }
 
 // kinds times the redirects that are not the usual one.
@@ -65,12 +62,7 @@ func (b *bench) kinds() {
 	}
 	ours.end(syscall.SIGTERM)
 
-	certificate := b.certificate()
-	address := freeAddress()
-	ours = b.launch(pinned(serverCore, b.program, "serve", "--db", d.db, "--domain", "s.example.com",
-		"--https-listen", address, "--http-listen", freeAddress(), "--tls-cert", certificate, "--tls-key", certificate), address)
-	bareTLS := b.baseline("tls", certificate)
-	ours.url, bareTLS.url = "https://"+ours.address, "https://"+bareTLS.address
+	ours, bareTLS := b.serveHTTPS(d.db)
 	b.duel("HTTPS", ours, bareTLS, visits(codes, browserHeaders), b.rounds)
 	b.stopAll()
 
@@ -93,17 +85,6 @@ func (b *bench) kinds() {
 		b.stopAll()
 		check(os.Remove(d.db))
 	}
-}
-
-// certificate returns a file with a self-signed certificate and its key.
-func (b *bench) certificate() string {
-	public, private, err := ed25519.GenerateKey(nil)
-	check(err)
-	template := &x509.Certificate{DNSNames: []string{"s.example.com"}, NotAfter: time.Now().Add(time.Hour)}
-	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, public, private))})
-	text = append(text, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(private))})...)
-	check(os.WriteFile(b.path("tls.pem"), text, 0o600))
-	return b.path("tls.pem")
 }
 
 // guards compares a server that checks all it can with one that trusts no proxy,

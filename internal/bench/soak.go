@@ -8,9 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
-	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -22,15 +19,20 @@ const plannedVisits, plannedCreates = 20_000, 1000
 
 // arrivals is the result of a load at a fixed rate.
 type arrivals struct {
-	latencies []time.Duration // from when each request was due
+	latencies []time.Duration // from when each request was due, in the order of the answers
 	errors    int
 }
 
 func (a arrivals) String() string {
-	slices.Sort(a.latencies)
-	at := func(share float64) string { return ms(a.latencies[int(share*float64(len(a.latencies)-1))]) }
+	at := func(share float64) string { return ms(percentile(a.latencies, share)) }
 	return fmt.Sprintf("p50 %s, p99 %s, worst %s; %d requests, %d errors", at(0.5), at(0.99), at(1), len(a.latencies), a.errors)
 }
+
+func percentile(latencies []time.Duration, share float64) time.Duration {
+	return slices.Sorted(slices.Values(latencies))[int(share*float64(len(latencies)-1))]
+}
+
+func p99Of(latencies []time.Duration) float64 { return percentile(latencies, 0.99).Seconds() }
 
 // arrive sends requests on time, whether or not the earlier ones are answered.
 func arrive(p *process, l load, perSecond int, length time.Duration) (result arrivals) {
@@ -91,9 +93,7 @@ func (b *bench) soakFile() {
 // plannedLoad sends the planned rates of visits and creates. Meanwhile it fetches each of
 // chores ten times.
 func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
-	pin := func(cores string) { run(exec.Command("taskset", "-a", "-c", "-p", cores, fmt.Sprint(os.Getpid()))) }
-	pin(loadCore)
-	defer pin(fmt.Sprint("0-", runtime.NumCPU()-1))
+	defer pinSelf(loadCore)()
 	var visited, created arrivals
 	var tasks sync.WaitGroup
 	tasks.Go(func() { visited = arrive(p, visits(codes, browserHeaders), plannedVisits, b.soak) })
@@ -114,5 +114,7 @@ func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
 	report("the server's core", "%.0f%% busy, %d disk faults", 100*float64(p.processorTime()-busy)/float64(time.Since(start)), p.diskFaults())
 	report("private memory", "%s MB over time, peak %s", strings.Join(memory, " "), megabytes(p.peak.Load()))
 	b.stopAll()
-	report("the bare handler", "%v", arrive(b.baseline("redirect", destination(0)), visits(codes, browserHeaders), plannedVisits, min(b.soak, time.Minute)))
+	bare := arrive(b.baseline("redirect", destination(0)), visits(codes, browserHeaders), plannedVisits, min(b.soak/2, time.Minute))
+	report("the bare handler", "%v", bare)
+	report("our 99th percentile, to that", "%v, in all %.2fx", ratiosOf(visited.latencies, bare.latencies, p99Of), p99Of(visited.latencies)/p99Of(bare.latencies))
 }

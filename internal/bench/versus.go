@@ -38,7 +38,7 @@ func (b *bench) race(what string, servers []*process, l load, rounds int) {
 	scores := b.takeTurns(servers, l, rounds)
 	report(what, "%v", scores[0])
 	for i, other := range b.others {
-		report("  to "+filepath.Base(other), "%.3fx  against %v", scores[0].rate()/scores[i+1].rate(), scores[i+1])
+		report("  to "+filepath.Base(other), "%s  against %v", scores[0].against(scores[i+1]), scores[i+1])
 	}
 }
 
