@@ -26,27 +26,12 @@ func (s *Server) SendExport(w http.ResponseWriter, r *http.Request, who service.
 	if err != nil {
 		return err
 	}
-	long := NewLongTransfer(w, r)
-	defer long.Done()
 	if file.extension == "" {
 		setType(w, file.mediaType)
 	} else {
 		offerDownload(w, file.mediaType, file.extension)
 	}
-	body := &watchedWriter{Writer: long}
-	err = file.write(body)
-	if err == nil {
-		return nil
-	}
-	if !body.started {
-		w.Header().Del("Content-Disposition")
-		return err
-	}
-	if !body.failed {
-		_ = s.Problem(err) // Problem logs the error.
-	}
-	// A cut connection shows the client that the file is not whole.
-	panic(http.ErrAbortHandler)
+	return s.sendLong(w, r, file.write)
 }
 
 func (s *Server) chooseExport(r *http.Request, who service.Caller) (export, error) {
@@ -106,16 +91,4 @@ func (s *Server) staticExport(r *http.Request, who service.Caller, format static
 		}}, err
 	}
 	return export{format.MediaType, format.Extension, func(w io.Writer) error { return format.Write(w, site) }}, err
-}
-
-// A watchedWriter tells whether an answer has begun, and whether its client has gone.
-type watchedWriter struct {
-	io.Writer
-	started, failed bool
-}
-
-func (w *watchedWriter) Write(p []byte) (int, error) {
-	n, err := w.Writer.Write(p)
-	w.started, w.failed = true, err != nil
-	return n, err
 }

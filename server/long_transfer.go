@@ -48,3 +48,36 @@ func (t LongTransfer) Write(b []byte) (int, error) {
 
 // Done puts a time-out back on what remains of the exchange.
 func (t LongTransfer) Done() { setDeadlines(t.w, time.Now().Add(transferTimeout)) }
+
+// sendLong answers with what write writes, for as long as that takes. It returns an
+// error only if nothing has been sent.
+func (s *Server) sendLong(w http.ResponseWriter, r *http.Request, write func(io.Writer) error) error {
+	long := NewLongTransfer(w, r)
+	defer long.Done()
+	body := &watchedWriter{Writer: long}
+	err := write(body)
+	if err == nil {
+		return nil
+	}
+	if !body.started {
+		w.Header().Del("Content-Disposition")
+		return err
+	}
+	if !body.failed {
+		_ = s.Problem(err) // Problem logs the error.
+	}
+	// A cut connection shows the client that the answer is not whole.
+	panic(http.ErrAbortHandler)
+}
+
+// A watchedWriter tells whether an answer has begun, and whether its client has gone.
+type watchedWriter struct {
+	io.Writer
+	started, failed bool
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.started, w.failed = true, err != nil
+	return n, err
+}

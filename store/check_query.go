@@ -15,13 +15,19 @@ type IDSet struct {
 // Has reports whether the set holds a link.
 func (s *IDSet) Has(id uint64) bool { return s == nil || hasID(s.IDs, id) != s.Inverted }
 
-// MayHaveAny is false only if the set holds none of the IDs from first to last.
-func (s *IDSet) MayHaveAny(first, last uint64) bool {
+// Nearest returns the first ID from id on, upward or downward, that the set may hold.
+func (s *IDSet) Nearest(id uint64, ascending bool) (nearest uint64, found bool) {
 	if s == nil || s.Inverted {
-		return true
+		return id, true
 	}
-	i, _ := slices.BinarySearch(s.IDs, first)
-	return i < len(s.IDs) && s.IDs[i] <= last
+	i, exact := slices.BinarySearch(s.IDs, id)
+	if !exact && !ascending {
+		i--
+	}
+	if i < 0 || i == len(s.IDs) {
+		return 0, false
+	}
+	return s.IDs[i], true
 }
 
 func hasID(sorted []uint64, id uint64) bool {

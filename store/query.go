@@ -1,11 +1,8 @@
 package store
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 // A Sort is an order of links. Numbers go from high to low, text from A to Z.
@@ -26,6 +23,14 @@ const (
 
 // ByTotal reports whether the order goes by a link's Total, which is not in its record.
 func (s Sort) ByTotal() bool { return s == ByClicks || s == ByVisits }
+
+// Count returns the number by which an order that is ByTotal goes.
+func (s Sort) Count(total Clicks) int64 {
+	if s == ByVisits {
+		return total.People + total.Bots
+	}
+	return total.People
+}
 
 // Sorts lists the orders that our own API offers.
 func Sorts() []Sort { return []Sort{Newest, ByCreated, ByClicks, ByCode, ByTitle, ByURL} }
@@ -50,55 +55,6 @@ type Query struct {
 
 	Within *IDSet       // nil for all links
 	titles *titleSearch // more words to search for, which a page's title may supply
-}
-
-// A Position is a link's place in an order: by Number from high to low, then by
-// the bytes of Text, then by ID from high to low.
-type Position struct {
-	Number int64  `json:"n,omitempty"`
-	Text   string `json:"t,omitempty"`
-	ID     uint64 `json:"id"`
-}
-
-// Position returns the link's place in an order.
-func (l *Link) Position(sort Sort) Position {
-	p := Position{ID: l.ID}
-	switch sort {
-	case ByClicks:
-		p.Number = l.Total.People
-	case ByVisits:
-		p.Number = l.Total.People + l.Total.Bots
-	case ByCreated:
-		p.Number = l.CreatedAt.Unix()
-	case ByCode:
-		p.Text = sortText(l.Code)
-	case ByTitle:
-		p.Text = sortText(l.Title)
-	case ByURL:
-		p.Text = sortText(l.URL)
-	default:
-		p.Number = l.AddedAt.UnixMicro()
-	}
-	return p
-}
-
-// longestSortText bounds the text of a Position, because that travels in cursors.
-const longestSortText = 120
-
-func sortText(text string) string {
-	end := min(len(text), longestSortText)
-	for end < len(text) && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return strings.ToLower(text[:end])
-}
-
-// Compare is negative if a comes before b.
-func (q *Query) Compare(a, b Position) int {
-	if q.Reverse {
-		a, b = b, a
-	}
-	return cmp.Or(cmp.Compare(b.Number, a.Number), strings.Compare(a.Text, b.Text), cmp.Compare(b.ID, a.ID))
 }
 
 // Admits reports whether a position lies beyond the previous page.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"errors"
-	"iter"
 	"log/slog"
 	"time"
 
@@ -111,37 +110,6 @@ func (s *Store) Count(ctx context.Context) (links int, clicks Clicks, err error)
 	}
 	all, allClicks, err := s.engine.Count(ctx)
 	return links + all, clicks.Plus(allClicks), err
-}
-
-// All returns every link that q selects, a page at a time, so that a slow
-// consumer holds nothing up.
-func (s *Store) All(ctx context.Context, q Query) iter.Seq2[*Link, error] {
-	return func(yield func(*Link, error) bool) {
-		s.FlushClicks(ctx)
-		q.Limit, q.Bytes, q.Now = 1000, PageBytes, now()
-		titles, err := s.searchTitles(ctx, q)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		for {
-			page, err := s.listWithTitles(ctx, q, titles)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			full := q.Full(len(page), SizeOf(page))
-			for i := range page {
-				q.After = new(page[i].Position(q.Sort))
-				if !yield(&page[i], nil) {
-					return
-				}
-			}
-			if !full {
-				return
-			}
-		}
-	}
 }
 
 // Imported returns the clicks that other shorteners counted, for all links.

@@ -30,9 +30,9 @@ func (a *app) lsCommand() *cobra.Command {
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 			q.Search = strings.Join(args, " ")
 			if all {
-				q.Limit = api.MaxLimit
+				return a.listAll(ctx, client, q)
 			}
-			return a.ls(ctx, client, q, all)
+			return a.listPage(ctx, client, q)
 		}),
 	}
 	flags := cmd.Flags()
@@ -47,30 +47,45 @@ func (a *app) lsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) ls(ctx context.Context, client *api.Client, q api.LinkQuery, all bool) error {
-	for first := true; ; first = false {
-		var page api.LinkPage
-		err := client.Do(ctx, api.Request{Method: http.MethodGet, Path: "/links", Query: q.Values()}, &page)
-		switch {
-		case err != nil:
-		case a.json:
-			err = printJSON(a.stdout, page)
-		case len(page.Links) > 0:
-			err = linkTable(page.Links, first, !all || page.Next == "").write(a.stdout, terminalWidth(a.stdout))
-		case q.Search == "" && len(q.Tags) == 0 && q.State == "" && q.Owner == "" && q.Check == "":
-			a.note("There are no links. Make one with `shorten add URL`.")
-		default:
-			a.note("No link matches.")
+func (a *app) listPage(ctx context.Context, client *api.Client, q api.LinkQuery) error {
+	var page api.LinkPage
+	if err := client.Do(ctx, api.Request{Method: http.MethodGet, Path: "/links", Query: q.Values()}, &page); err != nil {
+		return err
+	}
+	err := a.printLinks(q, page, true, true)
+	if err == nil && page.Next != "" {
+		a.note("There are more: use --all, --limit or a search.")
+	}
+	return err
+}
+
+func (a *app) listAll(ctx context.Context, client *api.Client, q api.LinkQuery) error {
+	q.Limit = api.MaxLimit
+	first := true
+	for page, err := range client.AllPages(ctx, q) {
+		if err == nil {
+			err = a.printLinks(q, page, first, page.Next == "")
 		}
-		if err != nil || page.Next == "" {
+		if err != nil {
 			return err
 		}
-		q.Cursor = page.Next
-		if !all {
-			a.note("There are more: use --all, --limit or a search.")
-			return nil
-		}
+		first = false
 	}
+	return nil
+}
+
+func (a *app) printLinks(q api.LinkQuery, page api.LinkPage, first, last bool) error {
+	switch {
+	case a.json:
+		return printJSON(a.stdout, page)
+	case len(page.Links) > 0 || !first:
+		return linkTable(page.Links, first, last).write(a.stdout, terminalWidth(a.stdout))
+	case q.Search == "" && len(q.Tags) == 0 && q.State == "" && q.Owner == "" && q.Check == "":
+		a.note("There are no links. Make one with `shorten add URL`.")
+	default:
+		a.note("No link matches.")
+	}
+	return nil
 }
 
 // linkTable returns one page of links as a table, with a heading on the first page. It

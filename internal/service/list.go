@@ -32,6 +32,35 @@ func (s *Service) Links(ctx context.Context, who Caller, request api.LinkQuery) 
 	return list.pageAfter(ctx, cursor.Position)
 }
 
+// AllLinks calls send with the page that Links returns, and then with each that follows
+// it. That takes time in step with the links, in any order.
+func (s *Service) AllLinks(ctx context.Context, who Caller, request api.LinkQuery, send func(api.LinkPage) error) error {
+	first, err := s.Links(ctx, who, request)
+	if err == nil {
+		err = send(first)
+	}
+	var cursor linkCursor
+	if err != nil || !readCursor(first.Next, &cursor) {
+		return err
+	}
+	list, err := s.listing(ctx, who, request)
+	if err != nil {
+		return err
+	}
+	list.query.After = cursor.Position
+	var held []store.Link // A page is sent once it is known whether another follows.
+	for links, err := range s.store.Pages(ctx, list.query) {
+		if err == nil && len(held) > 0 {
+			err = send(list.page(held, true, true))
+		}
+		if err != nil {
+			return err
+		}
+		held = links
+	}
+	return send(list.page(held, true, false))
+}
+
 // CountLinks counts the links that Links would list on all its pages. It reads no more
 // than the largest page. If exact is false, there are more links than count.
 func (s *Service) CountLinks(ctx context.Context, who Caller, request api.LinkQuery) (count int, exact bool, err error) {

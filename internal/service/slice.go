@@ -2,8 +2,7 @@ package service
 
 import (
 	"context"
-	"errors"
-	"strings"
+	"math"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -20,7 +19,9 @@ const maxSliceBytes = 4 * store.PageBytes
 // shorteners do.
 type SliceQuery struct {
 	Search      string
+	Tags        []string
 	Sort        string                  // as in api.LinkQuery
+	WithBots    bool                    // an order by clicks counts those of bots too
 	Rank        func(*store.Link) int64 // if set, orders in place of Sort's field, from high to low
 	Keep        func(*store.Link) bool  // if set, a further filter
 	Skip, Limit int                     // neither is negative
@@ -33,88 +34,86 @@ type Slice struct {
 	Clicks store.Clicks
 }
 
-// Slice counts the links that the caller may see and the request selects, and
-// returns some. That takes one scan, or two to skip more than MaxSlice links:
-// one scan would have to hold all that it skips.
+// Slice counts the links that the caller may see and the request selects, and returns some.
 func (s *Service) Slice(ctx context.Context, who Caller, request SliceQuery) (Slice, error) {
-	list, err := s.listing(ctx, who, api.LinkQuery{Search: request.Search, Sort: request.Sort})
+	list, err := s.listing(ctx, who, api.LinkQuery{Search: request.Search, Tags: request.Tags, Sort: request.Sort, Limit: api.MaxLimit})
 	if err != nil {
 		return Slice{}, err
 	}
+	if request.WithBots && list.query.Sort == store.ByClicks {
+		list.query.Sort = store.ByVisits
+	}
 	q := list.query
-	unfiltered := q.Search == "" && q.Owner == nil && request.Keep == nil
+	unfiltered := q.Search == "" && len(q.Tags) == 0 && q.Owner == nil && request.Keep == nil
 	if unfiltered && request.Rank == nil && request.Skip <= MaxSlice-request.Limit {
 		if slice, ok, err := s.sliceOfAll(ctx, q, request); ok || err != nil {
 			return slice, err
 		}
 	}
-	r := ranking{s.store, q, list.pasted, request}
-	// The scan holds only the links after pivot. At most reach of those precede the page.
-	var pivot *store.Position
-	reach := request.Skip
-	if request.Skip > MaxSlice {
-		if pivot, reach, err = r.pivot(ctx); err != nil {
-			return Slice{}, err
-		}
-	}
-	var slice Slice
-	top := store.NewTopK(&q, reach+min(request.Limit, MaxSlice+1))
-	skip := request.Skip
-	err = r.scan(ctx, func(p store.Position, l *store.Link) {
-		slice.Total++
-		slice.Clicks = slice.Clicks.Plus(l.Total)
-		if pivot != nil && q.Compare(p, *pivot) <= 0 {
-			skip--
-		} else if top.Admits(p) {
-			top.Offer(p, abridged(l))
-		}
-	})
+	sorter := s.store.NewSorter(q, request.Skip+min(request.Limit, MaxSlice))
+	defer sorter.Close()
+	slice, err := list.sortInto(ctx, sorter, request)
 	if err != nil {
 		return Slice{}, err
 	}
-	rest := top.List()
-	rest = rest[min(max(skip, 0), len(rest)):]
-	rest = rest[:min(request.Limit, len(rest))]
-	if len(rest) > MaxSlice {
+	if min(slice.Total-request.Skip, request.Limit) > MaxSlice {
 		return Slice{}, store.Invalidf("a page holds at most %d links; ask for these %d in several", MaxSlice, slice.Total)
 	}
-	slice.Links, err = s.showAbridged(ctx, rest)
+	slice.Links, err = s.showSorted(ctx, sorter, request.Skip)
 	return slice, err
 }
 
-// abridged returns a small link as it is. Of a large link it keeps only what is needed to
-// read it again, since a scan may hold four times MaxSlice links.
-func abridged(l *store.Link) *store.Link {
-	const largest = 1024
-	if l.Size() <= largest {
-		return l
+// sortInto adds each link that a request selects to a sorter, and returns their totals.
+func (list listing) sortInto(ctx context.Context, sorter *store.Sorter, request SliceQuery) (totals Slice, err error) {
+	add := func(p store.Position, l *store.Link) error {
+		if request.Keep != nil && !request.Keep(l) {
+			return nil
+		}
+		totals.Total++
+		totals.Clicks = totals.Clicks.Plus(l.Total)
+		return sorter.Add(p, l)
 	}
-	return &store.Link{ID: l.ID, Domain: l.Domain, Code: strings.Clone(l.Code)}
+	if list.pasted != nil {
+		first := store.Position{Number: math.MaxInt64, ID: list.pasted.ID}
+		if list.query.Reverse {
+			first.Number = math.MinInt64
+		}
+		if err := add(first, list.pasted); err != nil {
+			return totals, err
+		}
+	}
+	for l, err := range list.service.store.All(ctx, list.query) {
+		if err != nil {
+			return totals, err
+		}
+		p := l.Position(list.query.Sort)
+		if request.Rank != nil {
+			p = store.Position{Number: request.Rank(l), ID: l.ID}
+		}
+		if err := add(p, l); err != nil {
+			return totals, err
+		}
+	}
+	return totals, nil
 }
 
-// showAbridged converts links to their API form, and reads the abridged ones again to do
-// so.
-func (s *Service) showAbridged(ctx context.Context, ranked []store.Ranked) (links []api.Link, err error) {
+// showSorted returns a sorter's links in their API form, but for the first skip.
+func (s *Service) showSorted(ctx context.Context, sorter *store.Sorter, skip int) (links []api.Link, err error) {
 	size := 0
-	for _, r := range ranked {
-		l := *r.Link
-		if l.URL == "" {
-			l, err = s.store.Get(ctx, []store.DomainID{l.Domain}, l.Code)
-			if errors.Is(err, store.ErrNotFound) || err == nil && l.ID != r.ID {
-				continue // It has lost its code since the scan.
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		if err := blankRules(&l); err != nil {
+	for page, err := range sorter.Pages(ctx, skip) {
+		if err != nil {
 			return nil, err
 		}
-		size += l.Size()
-		if size > maxSliceBytes {
-			return nil, store.Invalidf("these links are too large for one page; ask for at most %d at a time", len(links))
+		for i := range page {
+			if err := blankRules(&page[i]); err != nil {
+				return nil, err
+			}
+			size += page[i].Size()
+			if size > maxSliceBytes {
+				return nil, store.Invalidf("these links are too large for one page; ask for at most %d at a time", len(links))
+			}
+			links = append(links, s.show(&page[i]))
 		}
-		links = append(links, s.show(&l))
 	}
 	return links, nil
 }

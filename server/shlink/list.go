@@ -56,6 +56,10 @@ func (t translator) listLinks(c *call) (any, error) {
 	q := linkOrder(c.query)
 	q.Search = c.query.text("searchTerm")
 	q.Keep = t.filter(c.query)
+	// The store finds the links of one tag much quicker than Keep does.
+	if tags, all := tagSet(c.query, "tags"); len(tags) == 1 || len(tags) > 1 && all {
+		q.Tags = slices.DeleteFunc(tags[:1], func(tag string) bool { return store.ValidateTag(tag) != nil })
+	}
 	q.Skip = pg.skip()
 	q.Limit = pg.limit()
 	if err := c.query.done(); err != nil {
@@ -68,7 +72,7 @@ func (t translator) listLinks(c *call) (any, error) {
 func linkOrder(p *parameters) (q service.SliceQuery) {
 	field, descending := p.order("DESC", "dateCreated", "visits", "nonBotVisits", "shortCode", "longUrl", "title")
 	sort, isText := map[string]store.Sort{"shortCode": store.ByCode, "longUrl": store.ByURL, "title": store.ByTitle}[field]
-	if field == "nonBotVisits" {
+	if field == "visits" || field == "nonBotVisits" {
 		sort = store.ByClicks
 	} else if !isText {
 		sort = store.ByCreated
@@ -78,9 +82,7 @@ func linkOrder(p *parameters) (q service.SliceQuery) {
 	if descending == isText {
 		q.Sort = "-" + q.Sort
 	}
-	if field == "visits" {
-		q.Rank = func(l *store.Link) int64 { return l.Clicks().People + l.Clicks().Bots }
-	}
+	q.WithBots = field == "visits"
 	return q
 }
 

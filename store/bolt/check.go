@@ -20,7 +20,7 @@ func checkBranches(tx *bbolt.Tx) error {
 	if err := cmp.Or(m.checkFreelist(uint64(tx.ID())), m.checkTree(uint64(tx.Cursor().Bucket().Root()), branches)); err != nil {
 		return err
 	}
-	for _, name := range buckets() {
+	for _, name := range append(buckets(), optionalBuckets()...) {
 		// A small bucket lies within its parent, and has no page.
 		if b := tx.Bucket([]byte(name)); b != nil && b.Root() != 0 {
 			if err := m.checkTree(uint64(b.Root()), branches); err != nil {

@@ -35,7 +35,14 @@ const (
 	bucketSummaries = "tallies"
 	bucketTotals    = "totals"
 	bucketRecords   = "documents"
+
+	bucketOwned    = "owned"
+	bucketZones    = "zones"
+	bucketPostings = "postings"
 )
+
+// optionalBuckets lists those that appear with their first value.
+func optionalBuckets() []string { return []string{bucketOwned, bucketZones, bucketPostings} }
 
 func buckets() []string {
 	return []string{bucketMeta, bucketLinks, bucketIndex, bucketBloom, bucketChanges, bucketHistory,

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -105,23 +104,4 @@ func TestPurgeErasesTheBytes(t *testing.T) {
 	must(s.Purge(t.Context(), admin(), links[7].ID))
 	equal(t, false, bytes.Contains(must(os.ReadFile(path)), []byte("SECRET")))
 	equal(t, 500, must(s.file.Verify()).Links)
-}
-
-// The prefilter and the Bloom filter are only short cuts: whatever matches must pass them.
-func FuzzPrefilter(f *testing.F) {
-	f.Add("İstanbul \u212A", "Ab", "k")
-	f.Add("Äpfel", "x", "äPF")
-	f.Add("www.b", "x", "cher.example")
-	f.Add("[b] münchen", "x", "https://www.bücher.example/a")
-	f.Fuzz(func(t *testing.T, title, slug, search string) {
-		l := store.Link{Code: slug, URL: "https://www.xn--bcher-kva.example/A[b]%20M%C3%BCnchen", Title: title, Tags: []string{title}}
-		filter := make([]byte, bloomBytes)
-		addToBloomFilter(filter, &l)
-		for _, q := range []store.Query{{Search: strings.ToLower(search)}, {Search: strings.ToLower(title)}, {Tags: l.Tags}} {
-			lacks := func(b bloomBit) bool { return !b.isIn(filter) }
-			if s := newPrefilter(&q); q.Matches(&l) && (!s.passes(l.AppendRecord(nil)) || slices.ContainsFunc(bloomBitsOf(&q), lacks)) {
-				t.Fatalf("%+v misses %+v", q, l)
-			}
-		}
-	})
 }

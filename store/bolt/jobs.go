@@ -11,13 +11,13 @@ const upkeepInterval = 10 * time.Second
 
 // Jobs implements store.Maintained.
 func (f *File) Jobs() []worker.Job {
-	filtersRenewed := false
-	renewFiltersOnce := func(ctx context.Context) error {
-		if filtersRenewed {
+	renewed := false
+	renewOnce := func(ctx context.Context) error {
+		if renewed {
 			return nil
 		}
-		err := f.renewBloomFilters(ctx)
-		filtersRenewed = err == nil
+		err := f.renewBlockIndexes(ctx)
+		renewed = err == nil
 		return err
 	}
 	removeOldDrafts := func(context.Context) error {
@@ -29,7 +29,7 @@ func (f *File) Jobs() []worker.Job {
 		{Name: "scrub free pages", AtStart: true, Every: upkeepInterval, Run: f.whenWritable(f.scrubIfOwed)},
 		{Name: "store the index and compact clicks", Every: upkeepInterval, Wake: f.wake, Run: f.whenWritable(f.upkeep)},
 		// This one waits for its first interval, which a short command never reaches.
-		{Name: "renew Bloom filters", Every: upkeepInterval, Run: f.whenWritable(renewFiltersOnce)},
+		{Name: "renew search indexes", Every: upkeepInterval, Run: f.whenWritable(renewOnce)},
 	}
 }
 

@@ -129,24 +129,13 @@ func (f *File) insert(t *txn, l *store.Link) *store.Clash {
 	}
 	t.putLink(l)
 	t.added++
-	if block := previous / blockLinks; block != l.ID/blockLinks && t.deservesFilter(block) {
-		t.storeBloomFilter(block)
+	if block := previous / blockLinks; block != l.ID/blockLinks {
+		t.indexBlock(block)
 	}
 	for _, k := range keys {
 		f.recent.add(k, l.ID)
 	}
 	return nil
-}
-
-// deservesFilter reports whether a block has enough links for a search filter,
-// which takes a page. A lift of the sequence may leave a block with only one.
-func (t *txn) deservesFilter(block uint64) bool {
-	const enough = 32
-	k, _ := t.links.Seek(key(block * blockLinks))
-	for n := 1; n < enough && k != nil; n++ {
-		k, _ = t.links.Next()
-	}
-	return k != nil && number(k)/blockLinks == block
 }
 
 func (t *txn) putLink(l *store.Link) {

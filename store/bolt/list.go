@@ -11,7 +11,8 @@ import (
 // transaction would keep writers from reusing pages.
 const scanStep = 16 * blockLinks
 
-// A scan collects a page of links, going through them by ID.
+// A scan collects a page of links. It goes through the blocks by ID. For any other order it
+// puts off the blocks whose best link it can tell, and then reads those best first.
 type scan struct {
 	store.Query
 	prefilter prefilter
@@ -19,11 +20,14 @@ type scan struct {
 	ascending bool
 	next      uint64 // the ID to go on from
 	done      bool
-	page      []store.Link // in the order by ID
-	size      int          // of page
-	top       *store.TopK  // in any other
 	link      store.Link
-	totals    totalsBlock
+
+	page []store.Link // in the order by ID
+	size int          // of page
+
+	top     *store.TopK // in any other order
+	waiting []waitingBlock
+	totals  totalsBlock
 }
 
 // List implements Engine.
@@ -35,18 +39,17 @@ func (f *File) List(ctx context.Context, q store.Query) ([]store.Link, error) {
 	if s.byID() && q.After != nil {
 		s.pass(q.After.ID)
 	}
-	for pace := f.newPacer(); !s.done; pace.rest() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if err := f.read(s.step); err != nil {
-			return nil, err
-		}
+	if err := f.readInSteps(ctx, &s.done, s.step); err != nil {
+		return nil, err
 	}
 	if !s.byID() {
+		s.sortWaiting()
+		if err := f.readInSteps(ctx, &s.done, s.stepWaiting); err != nil {
+			return nil, err
+		}
 		s.page = s.top.Links()
 	}
-	if s.Sort == store.ByClicks {
+	if s.Sort.ByTotal() {
 		return s.page, nil
 	}
 	return s.page, f.read(func(v *view) (err error) {
@@ -56,6 +59,19 @@ func (f *File) List(ctx context.Context, q store.Query) ([]store.Link, error) {
 		}
 		return err
 	})
+}
+
+// readInSteps calls step, each time in a new transaction, until it sets done.
+func (f *File) readInSteps(ctx context.Context, done *bool, step func(*view) error) error {
+	for pace := f.newPacer(); !*done; pace.rest() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := f.read(step); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // byID reports whether the order is the file's own, so that a full page ends the scan.
@@ -70,25 +86,38 @@ func (s *scan) pass(id uint64) {
 	}
 }
 
+// seek returns the next link, or nil if there is none. It leaps over the links that the
+// query's IDs or its owner's list leave out.
 func (s *scan) seek(v *view) (k, data []byte) {
+	id, found := s.Within.Nearest(s.next, s.ascending)
+	if found && s.Owner != nil && s.Owner.IsUser() {
+		id, found = v.nearestOwned(*s.Owner, id, s.ascending)
+	}
 	switch {
+	case !found:
+		return nil, nil
 	case s.ascending:
-		return v.links.Seek(key(s.next))
-	case s.next == math.MaxUint64:
+		return v.links.Seek(v.keyOf(id))
+	case id == math.MaxUint64:
 		return v.links.Last()
 	}
-	return seekBefore(v.links, key(s.next+1))
+	return seekBefore(v.links, v.keyOf(id+1))
 }
 
 // step goes through the next blocks within one transaction.
 func (s *scan) step(v *view) error {
-	if s.followsOwner() {
-		return s.stepOwned(v)
-	}
-	var totals *totalsReader
-	if s.Sort == store.ByClicks {
-		totals = newTotalsReader(v.tx)
-	}
+	totals := s.totalsReader(v)
+	return s.eachBlock(v, func(block uint64, k, data []byte) error {
+		if waits, err := s.putOff(v, totals, block); err != nil || waits {
+			return err
+		}
+		return s.readBlock(v, block, k, data)
+	})
+}
+
+// eachBlock moves the scan on by one step. It calls visit with each block that may hold a
+// match, and the link at which the cursor stands in it.
+func (s *scan) eachBlock(v *view, visit func(block uint64, k, data []byte) error) error {
 	filters := bucket(v.tx, bucketBloom)
 	for range scanStep / blockLinks {
 		k, data := s.seek(v)
@@ -96,34 +125,19 @@ func (s *scan) step(v *view) error {
 		if s.done {
 			return nil
 		}
-		first := number(k)
-		if s.behind(first) {
-			return misplaced(first)
+		if s.behind(number(k)) {
+			return misplaced(number(k))
 		}
-		if !s.selectsFromBlock(first) || !mayHold(filters, first/blockLinks, s.bloom) {
-			s.pass(s.endOfBlock(first))
-			continue
-		}
-		if totals != nil {
-			if err := totals.whole(first/blockLinks, &s.totals); err != nil {
+		block := number(k) / blockLinks
+		if mayHold(filters, block, s.bloom) {
+			if err := visit(block, k, data); err != nil {
 				return err
 			}
-			if !s.blockMayRank(first / blockLinks) {
-				s.pass(s.endOfBlock(first))
-				continue
-			}
 		}
-		if err := s.readBlock(v, k, data); err != nil {
-			return err
-		}
+		_, last := s.endsOf(block)
+		s.pass(last)
 	}
 	return nil
-}
-
-// selectsFromBlock is false if the query's IDs leave out all of a link's block.
-func (s *scan) selectsFromBlock(id uint64) bool {
-	first := id - id%blockLinks
-	return s.Within.MayHaveAny(first, first+blockLinks-1)
 }
 
 // behind reports whether the scan has passed id already. Only a damaged key can be
@@ -132,32 +146,52 @@ func (s *scan) behind(id uint64) bool { return id != s.next && id < s.next == s.
 
 func misplaced(id uint64) error { return store.Damagedf("link number %d is out of its place", id) }
 
-func (s *scan) endOfBlock(id uint64) uint64 {
+// endsOf returns the IDs at which the scan enters and leaves a block.
+func (s *scan) endsOf(block uint64) (first, last uint64) {
+	low, high := block*blockLinks, block*blockLinks+blockLinks-1
 	if s.ascending {
-		return id - id%blockLinks + blockLinks - 1
+		return low, high
 	}
-	return id - id%blockLinks
+	return high, low
 }
 
 // readBlock offers the scan the links of one block, from the one at the cursor on.
-func (s *scan) readBlock(v *view, k, data []byte) error {
-	block := number(k) / blockLinks
+func (s *scan) readBlock(v *view, block uint64, k, data []byte) error {
 	for k != nil && number(k)/blockLinks == block {
 		id := number(k)
 		if s.behind(id) {
 			return misplaced(id)
 		}
-		if s.Within.Has(id) && s.prefilter.passes(data) && s.mayEnter(id, data) {
+		listed := s.Within.Has(id) && !s.prefilter.hasOtherOwner(data)
+		if listed && s.mayEnter(id, data) && s.prefilter.passes(data) {
 			if err := s.consider(id, data); err != nil || s.done {
 				return err
 			}
 		}
 		s.pass(id)
-		if s.ascending {
+		switch {
+		case !listed:
+			k, data = s.seek(v)
+		case s.ascending:
 			k, data = v.links.Next()
-		} else {
+		default:
 			k, data = v.links.Prev()
 		}
+	}
+	return nil
+}
+
+func (s *scan) consider(id uint64, data []byte) error {
+	if err := s.link.ReadRecord(id, data); err != nil || !s.Matches(&s.link) {
+		return err
+	}
+	if s.byID() {
+		s.page = append(s.page, s.link)
+		s.size += s.link.Size()
+		s.done = s.Full(len(s.page), s.size)
+	} else {
+		s.link.Total = s.totals[id%blockLinks]
+		s.top.Offer(s.link.Position(s.Sort), &s.link)
 	}
 	return nil
 }

@@ -17,8 +17,8 @@ type modification struct {
 	recorder store.Recorder
 
 	refusals   []error
-	unfiltered []*store.Link // changed links of one block, whose Bloom filter does not cover them yet
-	unscrubbed bool          // free pages may hold what a purge has erased
+	edited     blockEdit
+	unscrubbed bool // free pages may hold what a purge has erased
 }
 
 // ModifyAll implements Engine.
@@ -55,14 +55,14 @@ func (f *File) restAfter(pace *pacer) {
 }
 
 func (m *modification) run(t *txn) error {
-	m.unfiltered = nil // A commit that is tried again starts afresh.
+	m.edited = blockEdit{} // A commit that is tried again starts afresh.
 	for i := range m.IDs {
 		m.refusals[i] = m.modify(t, i)
 	}
 	if !slices.Contains(m.refusals, nil) {
 		return store.ErrUnchanged // A write that is refused causes no commit.
 	}
-	m.updateFilter(t)
+	m.edited.updateIndexes(t)
 	if m.Finish != nil {
 		records, err := m.Finish()
 		t.fail(err)
@@ -102,20 +102,10 @@ func (m *modification) modify(t *txn, i int) error {
 	}
 	f.readers.leaves.rewritten.Store(uint64(t.tx.ID()))
 	t.putLink(l)
-	if change != nil {
-		if len(m.unfiltered) > 0 && m.unfiltered[0].ID/blockLinks != id/blockLinks {
-			m.updateFilter(t)
-		}
-		m.unfiltered = append(m.unfiltered, l)
+	if change != nil || !samePostings(&old, l) {
+		m.edited.noteEdit(t, &old, l)
 	}
 	t.putChange(change)
 	f.record(t, m.recorder, store.LinkWrite{Before: &old, After: l, Change: change})
 	return nil
-}
-
-func (m *modification) updateFilter(t *txn) {
-	if len(m.unfiltered) > 0 {
-		t.updateBloomFilter(m.unfiltered)
-	}
-	m.unfiltered = m.unfiltered[:0]
 }

@@ -9,11 +9,10 @@ import (
 	"shorten/store"
 )
 
-// bucketOwned has an empty entry under each user's Owner and the ID of each link that
+// The bucket of owned links has an empty entry under each user's Owner and the ID of each link that
 // they have or had. Among many users, nearly every block's Bloom filter would admit a
 // user's query. Like the index of slugs it is a hint, checked against the record, so
 // nothing is removed from it. It does not exist until a user has a link.
-const bucketOwned = "owned"
 
 func isListedAsOwned(owned *bbolt.Bucket, l *store.Link) bool {
 	if owned == nil {
@@ -41,45 +40,20 @@ func verifyOwned(tx *bbolt.Tx, l *store.Link) error {
 	return nil
 }
 
-// followsOwner reports whether stepOwned is the quicker step. A search, or an order by
-// clicks, rules out whole blocks as it is.
-func (s *scan) followsOwner() bool {
-	return s.Owner != nil && s.Owner.IsUser() && s.Search == "" && s.Sort != store.ByClicks
-}
-
-// stepOwned is step for the links of one user, which it reads alone.
-func (s *scan) stepOwned(v *view) error {
+// nearestOwned returns the first ID in a user's list from id on, upward or downward.
+func (v *view) nearestOwned(owner store.Owner, id uint64, ascending bool) (nearest uint64, found bool) {
 	owned := v.tx.Bucket([]byte(bucketOwned))
 	if owned == nil {
-		s.done = true
-		return nil
+		return 0, false
 	}
-	owner, entries := uint64(*s.Owner), owned.Cursor()
 	var entry []byte
-	advance := entries.Prev
-	if s.ascending {
-		advance = entries.Next
-		entry, _ = entries.Seek(pairKey(owner, s.next))
+	if ascending {
+		entry, _ = owned.Cursor().Seek(pairKey(uint64(owner), id))
 	} else {
-		entry, _ = seekBefore(entries, pairKey(owner, min(s.next, math.MaxUint64-1)+1))
+		entry, _ = seekBefore(owned.Cursor(), pairKey(uint64(owner), min(id, math.MaxUint64-1)+1))
 	}
-	for range scanStep {
-		s.done = s.done || entry == nil || number(entry) != owner
-		if s.done {
-			return nil
-		}
-		id := number(entry[8:])
-		k, data := v.links.Seek(entry[8:])
-		if s.behind(id) || !bytes.Equal(k, entry[8:]) {
-			return misplaced(id)
-		}
-		if s.prefilter.passes(data) && s.mayEnter(id, data) {
-			if err := s.consider(id, data); err != nil {
-				return err
-			}
-		}
-		s.pass(id)
-		entry, _ = advance()
+	if entry == nil || number(entry) != uint64(owner) {
+		return 0, false
 	}
-	return nil
+	return number(entry[8:]), true
 }

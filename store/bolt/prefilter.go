@@ -2,9 +2,6 @@ package bolt
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,113 +16,89 @@ import (
 type prefilter struct {
 	flags   byte     // that a record must have
 	owner   []byte   // that must follow them
-	needles []needle // that it must hold
-	hasIOrK bool     // whether a needle has a letter that is the lower case of one outside ASCII
-	buffer  []byte
+	tags    [][]byte // that it must hold, as they are stored
+	needles []needle // that it must hold in some spelling
+	oddIOrK []pattern
 }
 
-// A needle is a run of ASCII letters and digits.
+// A needle is a run of letters and digits from a search.
 type needle struct {
-	text   []byte // with caseBit set
-	probes [3]probe
+	plain   pattern
+	encoded *pattern // as a URL holds it, if that differs
 }
 
-// A probe is one byte of a needle, eight times over.
-type probe struct {
-	place int
-	bytes uint64
-}
-
-const (
-	caseBit   = 0x20 // all that sets an ASCII letter apart from its capital
-	everyByte = 0x0101010101010101
-)
+// İ and the Kelvin sign are the two letters beyond ASCII whose lower cases are within it.
+const encodedDottedI, encodedKelvin = "%c4%b0", "%e2%84%aa"
 
 func newPrefilter(q *store.Query) prefilter {
-	s := prefilter{flags: record.Bit(q.State == store.Deleted, record.FlagDeleted) | record.Bit(q.WantsGuarded(), record.FlagOptions) | record.Bit(q.Tagged || len(q.Tags) > 0, record.FlagLabels)}
+	s := prefilter{flags: record.Bit(q.State == store.Deleted, record.FlagDeleted) | record.Bit(q.WantsGuarded(), record.FlagOptions) | record.Bit(q.Tagged, record.FlagLabels)}
 	if q.Owner != nil {
 		s.owner = record.AppendNumbers(nil, int64(*q.Owner))
 	}
-	// Only a run of ASCII letters and digits is stored as it is typed: a space may
-	// be %20, and a host in another script has its own order.
-	breaks := func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for _, run := range store.LongestFields(q.Search+" "+strings.Join(q.Tags, " "), breaks) {
-		s.needles = append(s.needles, newNeedle(run))
+	for _, tag := range q.Tags {
+		s.tags = append(s.tags, record.AppendText(nil, tag))
 	}
-	s.hasIOrK = strings.ContainsAny(q.Search, "ik")
+	for _, run := range store.LongestFields(strings.Join(q.Fragments(), " "), endsNeedle) {
+		n := needle{plain: newPattern(run, false)}
+		if len(run) != utf8.RuneCountInString(run) {
+			n.encoded = new(newPattern(run, true))
+		}
+		s.needles = append(s.needles, n)
+	}
+	if strings.ContainsAny(q.Search, "ik") {
+		s.oddIOrK = []pattern{newPattern(encodedDottedI, false), newPattern(encodedKelvin, false)}
+	}
 	return s
 }
 
-func newNeedle(run string) needle {
-	const commonestFirst = "tp/hs.eocmaiwrnl:dgu-b10f2yv34k56789=xjzq"
-	n := needle{text: []byte(run)}
-	places := make([]int, len(n.text))
-	for i := range n.text {
-		n.text[i] |= caseBit
-		places[i] = i
+// endsNeedle is true for what may be stored otherwise than it is typed. A host in
+// another script has its own order, which keeps only runs of letters and digits together.
+func endsNeedle(r rune) bool {
+	if r < utf8.RuneSelf {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}
-	rarity := func(i int) uint { return uint(strings.IndexByte(commonestFirst, n.text[i])) }
-	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
-	for i := range n.probes {
-		place := places[i%len(places)]
-		n.probes[i] = probe{place, everyByte * uint64(n.text[place])}
-	}
-	return n
+	return r == utf8.RuneError || !fitsPattern(r)
+}
+
+// isPlausible is false for a record that is too damaged to look at. Decoding will report it.
+func isPlausible(data []byte) bool { return len(data) >= 8 && len(data) <= record.MaxSize }
+
+// hasOtherOwner reports whether a record is not of the owner that the query asks for.
+func (s *prefilter) hasOtherOwner(data []byte) bool {
+	return s.owner != nil && isPlausible(data) && !bytes.HasPrefix(data[1:], s.owner)
 }
 
 func (s *prefilter) passes(data []byte) bool {
-	if len(data) < 8 || len(data) > record.MaxSize {
-		return true // Decoding will report the damage.
-	}
-	if data[0]&s.flags != s.flags || s.owner != nil && !bytes.HasPrefix(data[1:], s.owner) {
-		return false
-	}
-	// The probes are much the cheaper test, so all needles take it first.
-	for i := range s.needles {
-		if !s.needles[i].mayBeIn(data) {
-			return s.hasIOrK && mayLowerToASCII(data)
-		}
-	}
-	return s.holdsNeedles(data) || s.hasIOrK && mayLowerToASCII(data)
-}
-
-// mayLowerToASCII reports whether a search for ASCII may match other bytes of a
-// record. The record's flag does not cover its tags, which are among its labels.
-func mayLowerToASCII(data []byte) bool {
-	return data[0]&record.FlagLowersToASCII != 0 ||
-		data[0]&record.FlagLabels != 0 && record.LowersToASCII(unsafe.String(&data[0], len(data)))
-}
-
-func (s *prefilter) holdsNeedles(data []byte) bool {
-	if len(s.needles) == 0 {
+	if !isPlausible(data) {
 		return true
 	}
-	s.buffer = append(s.buffer[:0], data...)
-	for i := range s.buffer {
-		s.buffer[i] |= caseBit
+	if data[0]&s.flags != s.flags || s.hasOtherOwner(data) {
+		return false
 	}
-	return !slices.ContainsFunc(s.needles, func(n needle) bool { return !bytes.Contains(s.buffer, n.text) })
+	for _, tag := range s.tags {
+		if !bytes.Contains(data, tag) {
+			return false
+		}
+	}
+	for i := range s.needles {
+		if !s.needles[i].mayBeIn(data) {
+			return s.oddIOrK != nil && s.mayLowerToASCII(data)
+		}
+	}
+	return true
 }
 
-// mayBeIn tries eight places at once, on the needle's three rarest bytes.
-func (n *needle) mayBeIn(text []byte) bool {
-	places := len(text) - len(n.text) + 1
-	if places < 8 {
-		return places > 0
-	}
-	p, q, r := n.probes[0], n.probes[1], n.probes[2]
-	ps, qs, rs := text[p.place:][:places], text[q.place:][:places], text[r.place:][:places]
-	differences := func(at int) uint64 {
-		return (binary.LittleEndian.Uint64(ps[at:at+8]) | everyByte*caseBit ^ p.bytes) |
-			(binary.LittleEndian.Uint64(qs[at:at+8]) | everyByte*caseBit ^ q.bytes) |
-			(binary.LittleEndian.Uint64(rs[at:at+8]) | everyByte*caseBit ^ r.bytes)
-	}
-	var zeros uint64 // gets a top bit once a byte of the differences is zero
-	for at := 0; at < places-8; at += 8 {
-		d := differences(at)
-		zeros |= (d - everyByte) &^ d
-	}
-	d := differences(places - 8)
-	zeros |= (d - everyByte) &^ d
-	return zeros&(everyByte*0x80) != 0
+func (n *needle) mayBeIn(data []byte) bool {
+	return n.plain.isIn(data) || n.encoded != nil && (hasEscape(data) && n.encoded.isIn(data) || hasPunycode(data))
+}
+
+func hasEscape(data []byte) bool   { return bytes.IndexByte(data, '%') >= 0 }
+func hasPunycode(data []byte) bool { return bytes.Contains(data, []byte("xn--")) }
+
+// mayLowerToASCII reports whether a search for i or k may match other bytes of a
+// record. The record's flag covers neither its tags, which are among its labels, nor its URLs.
+func (s *prefilter) mayLowerToASCII(data []byte) bool {
+	return data[0]&record.FlagLowersToASCII != 0 ||
+		data[0]&record.FlagLabels != 0 && record.LowersToASCII(unsafe.String(&data[0], len(data))) ||
+		hasEscape(data) && (s.oddIOrK[0].isIn(data) || s.oddIOrK[1].isIn(data))
 }

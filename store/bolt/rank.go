@@ -1,69 +1,103 @@
 package bolt
 
 import (
-	"unicode/utf8"
+	"slices"
 	"unsafe"
 
 	"shorten/store"
 	"shorten/store/internal/record"
 )
 
-// blockMayRank reports whether any of a block's totals could enter the page.
-func (s *scan) blockMayRank(block uint64) bool {
-	for i := range uint64(blockLinks) {
-		// The scan runs in the order that breaks ties, so a tie never wins.
-		if (s.top.Bar == nil || s.totals[i].People != s.top.Bar.Number) && s.mayRank(block*blockLinks+i) {
-			return true
+// A waitingBlock is a block that a scan has put off. None of its links comes before best.
+type waitingBlock struct {
+	block uint64
+	best  store.Position
+}
+
+// totalsReader returns nil unless the order needs totals.
+func (s *scan) totalsReader(v *view) *totalsReader {
+	if !s.Sort.ByTotal() {
+		return nil
+	}
+	return newTotalsReader(v.tx)
+}
+
+// putOff reports false for a block that must be read now, since nothing is known of its
+// places in the order. A block that lies wholly on earlier pages is put off for good.
+func (s *scan) putOff(v *view, totals *totalsReader, block uint64) (waits bool, err error) {
+	if s.byID() {
+		return false, nil
+	}
+	if totals != nil {
+		err := totals.whole(block, &s.totals)
+		if best, found := s.bestTotal(block); found {
+			s.waiting = append(s.waiting, waitingBlock{block, best})
+		}
+		return true, err
+	}
+	zones, ok := readZoneMap(v.tx, block)
+	if !ok {
+		return false, nil
+	}
+	best, worst := zones.ends(s.Sort, s.Reverse)
+	if s.Admits(worst) {
+		s.waiting = append(s.waiting, waitingBlock{block, best})
+	}
+	return true, nil
+}
+
+// bestTotal returns the first position beyond the previous page, among a block's totals.
+func (s *scan) bestTotal(block uint64) (best store.Position, found bool) {
+	for i, total := range &s.totals {
+		p := store.Position{Number: s.Sort.Count(total), ID: block*blockLinks + uint64(i)}
+		// The IDs rise, so in the forward order a tie wins.
+		if (!found || p.Number >= best.Number != s.Reverse) && s.Admits(p) {
+			best, found = p, true
 		}
 	}
-	return false
+	return best, found
 }
 
-func (s *scan) mayRank(id uint64) bool {
-	return s.top.Admits(store.Position{Number: s.totals[id%blockLinks].People, ID: id})
+func (s *scan) sortWaiting() {
+	slices.SortFunc(s.waiting, func(a, b waitingBlock) int { return s.Compare(a.best, b.best) })
+	s.done = false
 }
 
-// mayEnter rules out, without decoding them, most links that rank too low.
-func (s *scan) mayEnter(id uint64, data []byte) bool {
-	if s.Sort == store.ByClicks {
-		return s.mayRank(id)
+// stepWaiting reads the best of the blocks that were put off, until no other can change the page.
+func (s *scan) stepWaiting(v *view) error {
+	totals := s.totalsReader(v)
+	s.top.List() // It raises the bar.
+	for range scanStep / blockLinks {
+		s.done = len(s.waiting) == 0 || s.top.Bar != nil && s.Compare(s.waiting[0].best, *s.top.Bar) > 0
+		if s.done {
+			return nil
+		}
+		block := s.waiting[0].block
+		s.waiting = s.waiting[1:]
+		if totals != nil {
+			if err := totals.whole(block, &s.totals); err != nil {
+				return err
+			}
+		}
+		s.next, _ = s.endsOf(block)
+		k, data := s.seek(v)
+		if err := s.readBlock(v, block, k, data); err != nil {
+			return err
+		}
 	}
-	bar := s.top.Bar
-	if bar == nil {
+	return nil
+}
+
+// mayEnter rules out, without decoding them, the links that lie before or after the page.
+func (s *scan) mayEnter(id uint64, data []byte) bool {
+	switch {
+	case s.Sort.ByTotal():
+		return s.top.Admits(store.Position{Number: s.Sort.Count(s.totals[id%blockLinks]), ID: id})
+	case s.byID(), !isPlausible(data):
 		return true
 	}
 	p := peekPosition(id, data, s.Sort)
-	// Only the first byte that differs from the bar's counts.
-	for i := range min(len(p.Text), len(bar.Text)) {
-		c := p.Text[i]
-		if 'A' <= c && c <= 'Z' {
-			c |= caseBit
-		}
-		if c >= utf8.RuneSelf {
-			return true
-		}
-		if c != bar.Text[i] {
-			return c < bar.Text[i] != s.Reverse
-		}
-	}
-	return p.Text != "" && bar.Text != "" || s.Compare(p, *bar) < 0
-}
-
-func (s *scan) consider(id uint64, data []byte) error {
-	if err := s.link.ReadRecord(id, data); err != nil {
-		return err
-	}
-	s.link.Total = s.totals[id%blockLinks]
-	if !s.byID() {
-		if p := s.link.Position(s.Sort); s.top.Admits(p) && s.Matches(&s.link) {
-			s.top.Offer(p, &s.link)
-		}
-	} else if s.Matches(&s.link) {
-		s.page = append(s.page, s.link)
-		s.size += s.link.Size()
-		s.done = s.Full(len(s.page), s.size)
-	}
-	return nil
+	return (s.top.Bar == nil || s.CompareRaw(p, *s.top.Bar) < 0) && (s.After == nil || s.CompareRaw(p, *s.After) > 0)
 }
 
 // peekPosition is Link.Position from an unchecked record, with the text as it is
@@ -84,8 +118,8 @@ func peekPosition(id uint64, data []byte, sort store.Sort) store.Position {
 		if _, title := r.Text(), r.Text(); sort == store.ByTitle {
 			return store.Position{Text: title, ID: id}
 		}
-		r.Texts()
-		r.Texts()
+		r.SkipTexts()
+		r.SkipTexts()
 	}
 	if flags&record.FlagPast != 0 {
 		created = r.Number()

@@ -1,7 +1,9 @@
 package bolt
 
 import (
+	"errors"
 	"math/rand/v2"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -11,8 +13,8 @@ import (
 
 // checkShortCuts fails if the prefilter or a Bloom filter rules out a link that matches.
 func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
-	filter := make([]byte, bloomBytes+1)
-	addToBloomFilter(filter, &l)
+	filter := newBloomFilter(len(l.Title) * 10_000)
+	filter.include(&l)
 	prefilter, bloom := newPrefilter(&q), newBloomQuery(q)
 	if q.Matches(&l) && (!prefilter.passes(l.AppendRecord(nil)) || !bloom.mayBeIn(filter) || !bloom.mayBeIn(format1Filter(l))) {
 		t.Fatalf("%+v misses %+v", q, l)
@@ -21,9 +23,9 @@ func checkShortCuts(t *testing.T, l store.Link, q store.Query) (matches bool) {
 }
 
 // format1Filter returns a filter as format 1 has it: tags are among its marks, but not in its text.
-func format1Filter(links ...store.Link) []byte {
-	filter := make([]byte, bloomBytes)
-	visit := bloomHasher(func(b bloomBit) { b.setIn(filter) })
+func format1Filter(links ...store.Link) bloomFilter {
+	filter := make(bloomFilter, bloomUnit)
+	visit := bloomHasher(filter.set)
 	for _, l := range links {
 		visit.marks(&l.Owner, l.Tags, len(l.Tags) > 0, l.Deleted, l.Guarded())
 		l.Tags = nil
@@ -53,7 +55,7 @@ func FuzzSearch(f *testing.F) {
 
 func TestAnyPiecesOfALinkFindIt(t *testing.T) {
 	random := rand.New(rand.NewPCG(*seed, 5))
-	letters := []rune("aAbZiIkK019 -%İ\u212AäÄσςΣ語")
+	letters := []rune("aAbZiIkK019 -%İ\u212AäÄσςΣ語ßẞωΩ\u2126рРаАǆǅǄ")
 	text := func() string {
 		runes := make([]rune, random.IntN(12))
 		for i := range runes {
@@ -61,9 +63,13 @@ func TestAnyPiecesOfALinkFindIt(t *testing.T) {
 		}
 		return string(runes)
 	}
-	for range 3000 {
-		l := store.Link{Code: text(), URL: awkwardURL, Title: text(), Aliases: []string{text()}, Tags: []string{text(), text()}[:random.IntN(3)]}
-		sources := append([]string{l.Code, l.URL, l.Title, l.Aliases[0], "www.bücher.example"}, l.Tags...)
+	anyCase := func(text string) string {
+		return []string{text, strings.ToLower(text)}[random.IntN(2)]
+	}
+	for range 20_000 {
+		path := strings.NewReplacer("%", "", "-", "").Replace(text())
+		l := store.Link{Code: text(), URL: awkwardURL + anyCase(url.PathEscape(path)), Title: text(), Aliases: []string{text()}, Tags: []string{text(), text()}[:random.IntN(3)]}
+		sources := append([]string{l.Code, l.URL, l.Title, l.Aliases[0], "www.bücher.example", path}, l.Tags...)
 		var words []string
 		for range 1 + random.IntN(8) {
 			source := []rune(sources[random.IntN(len(sources))])
@@ -94,7 +100,7 @@ func TestFiltersOfFormat1MissNoTag(t *testing.T) {
 		for block, links := range blocks {
 			t.put(bucket(t.tx, bucketBloom), key(block), record.AppendChecksum(format1Filter(links...), 0, block))
 		}
-		return nil
+		return errors.Join(t.tx.DeleteBucket([]byte(bucketZones)), t.tx.DeleteBucket([]byte(bucketPostings)))
 	}))
 	blocksToRead := func(search string) (count int) {
 		must(0, s.file.read(func(v *view) error {
@@ -111,7 +117,7 @@ func TestFiltersOfFormat1MissNoTag(t *testing.T) {
 	equal(t, 1, found())
 	tag(links[blockLinks])
 	equal(t, 2, found())
-	must(0, s.file.renewBloomFilters(t.Context()))
+	must(0, s.file.renewBlockIndexes(t.Context()))
 	equal(t, []int{2, 2, 0}, []int{found(), blocksToRead("zeppelin"), blocksToRead("nowhere")})
 	must(s.file.Verify())
 }

@@ -68,12 +68,7 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 			}
 			return nil
 		},
-		bucketBloom: func(k, data []byte) error {
-			if _, ok := record.VerifyChecksum(data, number(k)); !ok {
-				return store.Damagedf("the search filter of block %d fails its checksum", number(k))
-			}
-			return nil
-		},
+		bucketBloom: verifyBlockIndex,
 		bucketChanges: func(k, data []byte) error {
 			report.Changes++
 			if err := change.ReadRecord(number(k), data); err != nil || change.Link == 0 {
@@ -100,6 +95,13 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 		}
 		if err := bucket(tx, name).ForEach(checks[name]); err != nil {
 			return err
+		}
+	}
+	for _, name := range []string{bucketZones, bucketPostings} {
+		if b := tx.Bucket([]byte(name)); b != nil {
+			if err := b.ForEach(verifyBlockIndex); err != nil {
+				return err
+			}
 		}
 	}
 	if want := meta(tx, metaLinks); uint64(report.Links) != want {

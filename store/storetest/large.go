@@ -34,12 +34,7 @@ func testLargeLinks(s *site) {
 		q.Reverse = !q.Reverse
 		slices.SortFunc(all, func(a, b store.Link) int { return q.Compare(a.Position(q.Sort), b.Position(q.Sort)) })
 		s.equal(fmt.Sprint("pages by ", q.Sort), s.pagedIDs(q), idsOf(all))
-		var streamed []store.Link
-		for l, err := range s.store.All(s.Context(), q) {
-			s.ok(err)
-			streamed = append(streamed, *l)
-		}
-		s.equal(fmt.Sprint("all by ", q.Sort), idsOf(streamed), idsOf(all))
+		s.equal(fmt.Sprint("all by ", q.Sort), idsOf(s.allPages(q)), idsOf(all))
 	}
 
 	var want []uint64

@@ -32,6 +32,15 @@ func (s *site) walk(q store.Query) (all []store.Link) {
 	}
 }
 
+func (s *site) allPages(q store.Query) (all []store.Link) {
+	s.Helper()
+	for page, err := range s.store.Pages(s.Context(), q) {
+		s.ok(err)
+		all = append(all, page...)
+	}
+	return all
+}
+
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
 
 // populate stores links of every sort, with many ties, and returns them.
@@ -45,7 +54,7 @@ func (s *site) populate(r *rand.Rand, n int) []store.Link {
 				Title:     pick(r, "", "", "Zebra", "apple", "Äpfel", "İstanbul", "\u212Aelvin"),
 				Tags:      pick(r, nil, nil, []string{"work"}, []string{"Work", "é"}, []string{"é", "work", "workshop"}),
 				CreatedAt: pick(r, time.Time{}, time.Unix(r.Int64N(5), 0).UTC()),
-				Imported:  store.Clicks{People: pick[int64](r, 0, 0, 0, 1, 300)},
+				Imported:  store.Clicks{People: pick[int64](r, 0, 0, 0, 1, 300), Bots: pick[int64](r, 0, 0, 2, 400)},
 				Deleted:   r.IntN(10) == 0,
 				Options:   pick(r, store.Options{}, store.Options{}, store.Options{ExpiresAt: inHours(-1)}, store.Options{StartsAt: inHours(1)}, store.Options{MaxClicks: 1}),
 			}
@@ -83,6 +92,8 @@ func testList(s *site) {
 		{}, {Tagged: true}, {Owner: new(store.Admins)}, {Owner: new(store.Strangers), Search: "apple", Tags: []string{"work"}},
 		{Tags: []string{"work", "é"}}, {Tags: []string{"wor"}}, {Tags: []string{"\x00"}},
 	}
+	scattered := &store.IDSet{IDs: []uint64{all[3].ID, all[4].ID, all[510].ID, all[1100].ID, all[1199].ID + 700}}
+	filters = append(filters, store.Query{Within: scattered, State: store.AnyState}, store.Query{Within: scattered, Owner: new(store.Owner(2))})
 	for _, state := range append(store.States(), store.AnyState) {
 		filters = append(filters, store.Query{State: state})
 	}
@@ -92,12 +103,14 @@ func testList(s *site) {
 	for _, q := range filters {
 		q.Now = time.Now()
 		want := slices.DeleteFunc(slices.Clone(all), func(l store.Link) bool { return !q.Matches(&l) })
-		for _, q.Sort = range store.Sorts() {
+		for _, q.Sort = range allSorts() {
 			for _, q.Reverse = range []bool{false, true} {
 				q.Limit, q.Bytes = 1+len(want)/(2+r.IntN(6)), pick(r, 0, 0, 100*len(want))
 				slices.SortFunc(want, func(a, b store.Link) int { return q.Compare(a.Position(q.Sort), b.Position(q.Sort)) })
-				if got := s.walk(q); !slices.EqualFunc(got, want, func(a, b store.Link) bool { return a.ID == b.ID && a.Total == b.Total }) {
-					s.Errorf("%+v: %d links, want %d, or another order, or other totals", q, len(got), len(want))
+				for _, got := range [][]store.Link{s.walk(q), s.allPages(q)} {
+					if !slices.EqualFunc(got, want, func(a, b store.Link) bool { return a.ID == b.ID && a.Total == b.Total }) {
+						s.Errorf("%+v: %d links, want %d, or another order, or other totals", q, len(got), len(want))
+					}
 				}
 			}
 		}

@@ -24,7 +24,7 @@ func Run(t *testing.T, harness Harness) {
 		"DefaultExpiry": testDefaultExpiry, "SlugsAndGeneratedCodes": testSlugsAndGeneratedCodes,
 		"ConcurrentSlugs": testConcurrentSlugs, "Aliases": testAliases, "Reclaim": testReclaim,
 		"DeleteAndUndo": testDeleteAndUndo, "Purge": testPurge, "Audit": testAudit, "Spend": testSpend,
-		"List": testList, "ForgivingLookUp": testForgivingLookUp, "Clicks": testClicks, "Zones": testZones,
+		"List": testList, "ListsFollowEdits": testListsFollowEdits, "ForgivingLookUp": testForgivingLookUp, "Clicks": testClicks, "Zones": testZones,
 		"Keys": testKeys, "Logins": testLogins, "LoginLimit": testLoginLimit, "ZeroActor": testZeroActor, "Settings": testSettings, "Collections": testCollections,
 		"Takeovers": testTakeovers, "UndoPastLostCodes": testUndoPastLostCodes, "RenameTagOfDeleted": testRenameTagOfDeleted, "Versions": testVersions,
 		"Origins": testOrigins, "ConcurrentOrigins": testConcurrentOrigins, "ImportedClicks": testImportedClicks,

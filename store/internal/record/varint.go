@@ -81,5 +81,12 @@ func (r *Reader) Texts() []string {
 	return texts
 }
 
+// SkipTexts steps over what AppendTexts wrote.
+func (r *Reader) SkipTexts() {
+	for range r.Count() {
+		r.Text()
+	}
+}
+
 // Time reads a number as seconds since 1970.
 func (r *Reader) Time() time.Time { return time.Unix(r.Number(), 0).UTC() }
