@@ -3,9 +3,10 @@ package api
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"net/http"
+
+	"shorten/store"
 )
 
 // AllPages returns every page of a list. If the answer breaks off, as it does when its
@@ -37,7 +38,7 @@ func (c *Client) readPages(ctx context.Context, q *LinkQuery, yield func(LinkPag
 		err := lines.Decode(&page)
 		switch {
 		case err != nil && first:
-			return false, fmt.Errorf("%s sends no list of links: %w", c.BaseURL, err)
+			return false, store.Refuse(ErrNoAnswer, "%s sends no list of links: %v", c.BaseURL, err)
 		case err != nil:
 			return true, nil
 		case !yield(page, nil) || page.Next == "":

@@ -61,7 +61,8 @@ func (a *app) listPage(ctx context.Context, client *api.Client, q api.LinkQuery)
 
 func (a *app) listAll(ctx context.Context, client *api.Client, q api.LinkQuery) error {
 	q.Limit = api.MaxLimit
-	first := true
+	first, listed := true, int64(0)
+	a.progress.set("Listing")
 	for page, err := range client.AllPages(ctx, q) {
 		if err == nil {
 			err = a.printLinks(q, page, first, page.Next == "")
@@ -70,6 +71,8 @@ func (a *app) listAll(ctx context.Context, client *api.Client, q api.LinkQuery) 
 			return err
 		}
 		first = false
+		listed += int64(len(page.Links))
+		a.progress.set("Listed %s", some(listed, "link"))
 	}
 	return nil
 }
