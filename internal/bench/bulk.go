@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os/exec"
 	"time"
 
 	"shorten/internal/api"
 	"shorten/store"
-	"shorten/store/postgres/pgtest"
 )
 
 // Every tenth link is on a site that moves, so a bulk change touches every page of links.
@@ -36,15 +34,10 @@ func (b *bench) bulk() {
 }
 
 func (b *bench) bulkOnPostgres() {
-	database := must(pgtest.Start("shared_buffers=1GB", "max_wal_size=4GB"))
-	defer func() {
-		b.stopAll()
-		check(database.Stop())
-	}()
-	d, address := b.movingDataset(), must(database.NewDatabase())
-	run(exec.Command(b.program, "--db", address, "restore", d.db))
-	check(pgtest.Exec(address, "VACUUM ANALYZE"))
-	b.measureBulk(b.serveWithKey(address), d.codes)
+	c := b.startCluster()
+	defer c.stop()
+	d := b.movingDataset()
+	b.measureBulk(b.serveWithKey(c.copyOf(d)), d.codes)
 }
 
 // measureBulk compares a replace and its undo with single edits, first on a quiet
