@@ -33,16 +33,16 @@ func (h *Handler) postBulkUndo(w http.ResponseWriter, r *http.Request, who servi
 	if _, err := parameters(r); err != nil {
 		return err
 	}
-	// Nor must one in the body.
+	var request api.UndoRequest
 	body, err := ReadBody(w, r, MaxBody)
 	if err == nil && len(body) > 0 {
-		err = api.DecodeJSON(body, &struct{}{})
+		err = api.DecodeJSON(body, &request)
 	}
 	if err != nil {
 		return err
 	}
 	return sendReports(w, r, NewLongTransfer(w, r), func(progress func(api.BulkReport)) (api.BulkReport, error) {
-		return h.UndoBulk(r.Context(), who, r.PathValue("id"), progress)
+		return h.UndoBulk(r.Context(), who, r.PathValue("id"), request, progress)
 	})
 }
 

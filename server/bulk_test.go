@@ -45,8 +45,11 @@ func TestReplaceReachesEveryDestinationAndIsUndoneAsOne(t *testing.T) {
 
 	s.API("PATCH", "/links/edited", "title=Since")
 	s.API("DELETE", "/links/purged?purge=true", "")
-	expect(t, s.API("POST", "/bulk/"+done.ID+"/undo", `{"dry_run":true}`), 400)
+	expect(t, s.API("POST", "/bulk/"+done.ID+"/undo?dry_run=true", ""), 400)
+	dryUndo := bulkReport(t, s.API("POST", "/bulk/"+done.ID+"/undo", `{"dry_run":true}`), 1, 0, 1)
+	expect(t, s.API("GET", "/links/all", ""), 200, "/blog/f")
 	undo := bulkReport(t, s.API("POST", "/bulk/"+done.ID+"/undo", ""), 1, 0, 1)
+	equal(t, []any{"", undo.Links, undo.Problems}, []any{dryUndo.ID, dryUndo.Links, dryUndo.Problems})
 	equal(t, []any{"edited", int64(1)}, []any{undo.Problems[0].Code, undo.Purged})
 	equal(t, all.Settings(), new(linkOf(t, s.API("GET", "/links/all", ""))).Settings())
 	equal(t, "", linkOf(t, s.API("GET", "/links/purged", "")).URL)

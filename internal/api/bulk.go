@@ -32,6 +32,11 @@ type BulkRequest struct {
 	DryRun bool   `json:"dry_run,omitempty"`
 }
 
+// An UndoRequest is the optional body of a request to take back a bulk change.
+type UndoRequest struct {
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
 // A FromTo is an old text and the new one.
 type FromTo struct {
 	From string `json:"from"`

@@ -157,12 +157,12 @@ func (s *Service) matchingLinks(ctx context.Context, who Caller, filter api.Bulk
 
 // UndoBulk takes back a bulk change, as another. It spares the links that have been
 // changed since, and reports them as failed.
-func (s *Service) UndoBulk(ctx context.Context, who Caller, id string, progress func(api.BulkReport)) (api.BulkReport, error) {
+func (s *Service) UndoBulk(ctx context.Context, who Caller, id string, request api.UndoRequest, progress func(api.BulkReport)) (api.BulkReport, error) {
 	info, err := s.bulkInfo(ctx, who, id)
 	if err != nil {
 		return api.BulkReport{}, err
 	}
-	job, err := s.startBulk(ctx, who, store.BulkRequest{Kind: store.BulkUndo, Undoes: info.ID}, progress)
+	job, err := s.startBulk(ctx, who, store.BulkRequest{Kind: store.BulkUndo, Undoes: info.ID, DryRun: request.DryRun}, progress)
 	if err != nil {
 		return api.BulkReport{}, err
 	}

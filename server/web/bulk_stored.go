@@ -42,7 +42,7 @@ func (c *call) showBulk(_ url.Values, problem error) error {
 func (c *call) undoBulk(url.Values) (outcome, error) {
 	id := c.query.Get("id")
 	report, err := c.withProgress(func(ctx context.Context, progress func(api.BulkReport)) (api.BulkReport, error) {
-		return c.srv.UndoBulk(ctx, c.who, id, progress)
+		return c.srv.UndoBulk(ctx, c.who, id, api.UndoRequest{}, progress)
 	})
 	if err != nil {
 		return outcome{}, err
