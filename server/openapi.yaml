@@ -318,8 +318,37 @@ paths:
       description: Links that have been changed since stay as they are, and are reported as failed.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                dry_run: {type: boolean, description: "Report each link before and after, and change nothing"}
       responses:
         "200": {$ref: "#/components/responses/BulkReport"}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/codes:
+    get:
+      operationId: listCodes
+      summary: Complete a code or an alias
+      description: >-
+        If at most 100 links hold the prefix anywhere in their text, the list is complete. Otherwise it has the codes and
+        aliases of the newest 100 of those links, and of the first and the last 100 by code.
+      parameters:
+        - {name: prefix, in: query, description: "What the codes start with, in the same case", schema: {type: string}}
+        - {name: state, in: query, description: As in the list of links, schema: {type: string}}
+        - {$ref: "#/components/parameters/domain"}
+      responses:
+        "200": {description: By code, content: {application/json: {schema: {$ref: "#/components/schemas/Codes"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /api/v1/domains:
+    get:
+      operationId: listDomains
+      summary: List the hosts that the server answers for
+      responses:
+        "200": {description: The default one comes first, content: {application/json: {schema: {$ref: "#/components/schemas/Domains"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/tags:
     get:
@@ -891,6 +920,26 @@ components:
       properties:
         name: {type: string, description: "Empty if unknown or direct; (other) closes a list that is cut"}
         clicks: {type: integer}
+    Codes:
+      type: object
+      additionalProperties: false
+      required: [codes]
+      properties:
+        codes:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [code, url]
+            properties:
+              code: {type: string}
+              url: {type: string}
+    Domains:
+      type: object
+      additionalProperties: false
+      required: [domains]
+      properties:
+        domains: {type: array, items: {type: string}}
     Tags:
       type: object
       additionalProperties: false

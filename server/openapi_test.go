@@ -72,10 +72,13 @@ PUT /api/v1/links/put {"url":"example.com/new"}
 POST /api/v1/bulk {"patch":{"title":"T"},"codes":["put","unknown"],"dry_run":true}
 POST /api/v1/bulk {"replace":{"from":"example.com","to":"example.org"},"filter":{"tag":"t"}}
 GET /api/v1/bulk/BULK
+POST /api/v1/bulk/BULK/undo {"dry_run":true}
 POST /api/v1/bulk/BULK/undo
 POST /api/v1/checks {"tag":"none","check":"failing"}
 POST /api/v1/checks/moves {"dry_run":true}
 GET /api/v1/links?check=unchecked
+GET /api/v1/codes?prefix=p&domain=localhost&state=all
+GET /api/v1/domains
 GET /api/v1/tags
 PATCH /api/v1/tags/t {"name":"u"}
 DELETE /api/v1/tags/u

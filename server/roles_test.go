@@ -76,6 +76,8 @@ func routeRules() []routeRule {
 		{"POST /api/v1/checks", `{"q":"no such link"}`, writers, 200},
 		{"POST /api/v1/checks/moves", "{}", writers, 200},
 		{"GET /api/v1/stats", "", insiders, 200},
+		{"GET /api/v1/codes", "", insiders, 200},
+		{"GET /api/v1/domains", "", insiders, 200},
 		{"GET /api/v1/tags", "", insiders, 200},
 		{"PATCH /api/v1/tags/{code}", `{"name":"x"}`, controllers, 200},
 		{"DELETE /api/v1/tags/{code}", "", controllers, 200},

@@ -37,6 +37,8 @@ func (h *Handler) apiRoutes() map[string]methods {
 		"/bulk/{id}/undo":       {post: h.postBulkUndo},
 		"/checks":               {post: h.postChecks},
 		"/checks/moves":         {post: h.postMoves},
+		"/codes":                {get: h.getCodes},
+		"/domains":              {get: h.getDomains},
 		"/stats":                {get: h.getStats},
 		"/tags":                 {get: h.getTags},
 		"/tags/{name}":          {patch: h.patchTag, remove: h.deleteTag},

@@ -39,14 +39,14 @@ var ErrNoActor = errors.New("nobody is named as acting")
 // Check fails with ErrNoActor unless the actor has a name and a role. Admins is the
 // zero Owner, so it also refuses a role with links of its own that lacks an Owner.
 func (a Actor) Check() error {
-	if a.Name == "" || a.Role == "" || a.Role.needsOwner() && a.Owner == Admins {
+	if a.Name == "" || a.Role == "" || a.Role.NeedsOwner() && a.Owner == Admins {
 		return ErrNoActor
 	}
 	return nil
 }
 
-// needsOwner reports whether the links that the role creates cannot be the admins'.
-func (r Role) needsOwner() bool { return r.May(ChangeOwnLinks) && !r.May(Administer) }
+// NeedsOwner reports whether the links that the role creates cannot be the admins'.
+func (r Role) NeedsOwner() bool { return r.May(ChangeOwnLinks) && !r.May(Administer) }
 
 // Sees reports whether the actor may learn about a link.
 func (a Actor) Sees(l *Link) bool { return a.Role.May(SeeAllLinks) || a.Controls(l) }

@@ -93,7 +93,7 @@ func (k *Key) voidSecret(ctx context.Context, tx *Tx) error {
 
 func (k *Key) delete(ctx context.Context, tx *Tx) error {
 	keys().Delete(tx, k.entry())
-	if k.User == 0 && k.Role.needsOwner() {
+	if k.User == 0 && k.Role.NeedsOwner() {
 		formerOwners().Put(tx, keyOwner(k.ID).entry(), formerOwner{Name: keyOwnerPrefix + k.Name})
 	}
 	return k.voidSecret(ctx, tx)

@@ -63,7 +63,7 @@ func (s *Store) noteKeyUse(ctx context.Context, id string, minute time.Time) err
 func (s *Store) holderOf(ctx context.Context, k *Key) (Actor, error) {
 	if k.User == 0 {
 		a := Actor{Name: k.Name, Role: k.Role, Key: k.ID}
-		if k.Role.needsOwner() {
+		if k.Role.NeedsOwner() {
 			a.Owner = keyOwner(k.ID)
 		}
 		return a, nil

@@ -92,7 +92,7 @@ func (s *Store) findKeyOwner(ctx context.Context, name string) (Owner, error) {
 		return 0, err
 	}
 	for _, key := range current {
-		if keyOwnerPrefix+key.Name == name && key.Role.needsOwner() {
+		if keyOwnerPrefix+key.Name == name && key.Role.NeedsOwner() {
 			return keyOwner(key.ID), nil
 		}
 	}

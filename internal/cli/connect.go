@@ -60,16 +60,9 @@ func (a *app) withClient(do action) func(*cobra.Command, []string) error {
 const lockTimeout = 10 * time.Second
 
 func (a *app) connect(ctx context.Context, marks map[string]string) (client *api.Client, disconnect func() error, err error) {
-	nothing := func() error { return nil }
-	if a.server != "" {
-		client, err = a.remoteClient()
-		return client, nothing, err
-	}
 	for deadline := time.Now().Add(lockTimeout); ; {
-		if dial := socketDialer(a.db); !postgres.IsAddress(a.db) {
-			if conn, err := dial(ctx); err == nil {
-				return localClient(dial), nothing, conn.Close()
-			}
+		if client, err := a.runningServer(ctx); client != nil || err != nil {
+			return client, func() error { return nil }, err
 		}
 		client, disconnect, err = a.inProcess(ctx, marks)
 		if !errors.Is(err, bolt.ErrLocked) || ctx.Err() != nil {
@@ -80,6 +73,18 @@ func (a *app) connect(ctx context.Context, marks map[string]string) (client *api
 			return nil, nil, fmt.Errorf("%w and does not answer on %s; use --server, or try again when it has ended", err, socketPath(a.db))
 		}
 	}
+}
+
+// runningServer returns a client of the remote server, or of the one that holds the file.
+// It returns nil if there is neither.
+func (a *app) runningServer(ctx context.Context) (*api.Client, error) {
+	switch {
+	case a.server != "":
+		return a.remoteClient()
+	case !postgres.IsAddress(a.db) && a.serverRuns(ctx):
+		return localClient(socketDialer(a.db)), nil
+	}
+	return nil, nil
 }
 
 func (a *app) remoteClient() (*api.Client, error) {
@@ -105,9 +110,14 @@ func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Clie
 	if err != nil {
 		return nil, nil, err
 	}
-	srv, err := rememberedServer(ctx, st.Store, log, marks[setsDestinations] != "")
+	return serveInProcess(ctx, st.Store, st.Close, log, marks[setsDestinations] != "")
+}
+
+// serveInProcess returns a client of a handler on st, and a function that stops the handler and calls closeStore.
+func serveInProcess(ctx context.Context, st *store.Store, closeStore func() error, log *slog.Logger, blocklist bool) (*api.Client, func() error, error) {
+	srv, err := rememberedServer(ctx, st, log, blocklist)
 	if err != nil {
-		return nil, nil, errors.Join(err, st.Close())
+		return nil, nil, errors.Join(err, closeStore())
 	}
 	pipes := newPipeListener()
 	owner := ownerServer(srv.Handler(server.Parts{}))
@@ -115,7 +125,7 @@ func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Clie
 	return localClient(pipes.dial), func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 		defer cancel()
-		return errors.Join(owner.Shutdown(ctx), st.Close())
+		return errors.Join(owner.Shutdown(ctx), closeStore())
 	}, nil
 }
 

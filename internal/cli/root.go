@@ -99,10 +99,15 @@ Commands work whether the server runs or not. The flags below, and those of
 serve, are also environment variables: --db is SHORTEN_DB.`,
 		Example: `  shorten serve
   shorten add https://example.com/a/long/page --slug page`,
-		Version:           version(),
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.chooseData(cmd.Root().PersistentFlags()) },
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Name() == cobra.ShellCompRequestCmd { // Its flags are not parsed yet.
+				return nil
+			}
+			return a.chooseData(cmd.Root().PersistentFlags())
+		},
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.db, "db", "shorten.db", "the data `file`, or a postgres:// address")
@@ -129,8 +134,11 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 		}
 	}
 	root.AddCommand(a.versionCommand())
+	a.addCompletions(root)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
+	completion.Short = "Print a script with which a shell completes commands, codes, tags and other names"
+	completion.Long = completion.Short + ".\nBash needs the package bash-completion for it."
 	completion.Example = "  source <(shorten completion bash)"
 	for _, shell := range completion.Commands() {
 		shell.Example = fmt.Sprintf("  shorten completion %[1]s > shorten.%[1]s", shell.Name())

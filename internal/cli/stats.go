@@ -43,13 +43,7 @@ func (a *app) statsCommand() *cobra.Command {
 		for parameter, name := range filters {
 			q.Filters[parameter] = *name
 		}
-		request := api.Request{Method: http.MethodGet, Path: "/stats", Query: q.Values()}
-		if len(args) > 0 {
-			request.Path = api.Ref{Code: args[0]}.On(http.MethodGet, "/stats").Path
-		}
-		if *domain != "" {
-			request.Query.Set("domain", *domain)
-		}
+		request := statsRequest(q, args, *domain)
 		if *format != "" {
 			request.Query.Set("format", *format)
 			return a.download(ctx, client, request)
@@ -64,6 +58,18 @@ func (a *app) statsCommand() *cobra.Command {
 		return a.drawStats(&stats, len(args) == 0)
 	})
 	return cmd
+}
+
+// statsRequest asks for the clicks of the link that args name, or else of all links.
+func statsRequest(q api.StatsQuery, args []string, domain string) api.Request {
+	request := api.Request{Method: http.MethodGet, Path: "/stats", Query: q.Values()}
+	if len(args) > 0 {
+		request.Path = api.Ref{Code: args[0]}.On(http.MethodGet, "/stats").Path
+	}
+	if domain != "" {
+		request.Query.Set("domain", domain)
+	}
+	return request
 }
 
 // localZone names this machine's time zone, or else gives its present offset.

@@ -44,7 +44,13 @@ func Create(path string, codes store.Codes) error {
 
 // Open opens a data file, and migrates one of an older format. A file
 // that it refuses is left untouched. The caller runs its Jobs.
-func Open(path string, log *slog.Logger) (*File, error) {
+func Open(path string, log *slog.Logger) (*File, error) { return openFile(path, log, false) }
+
+// OpenToRead opens a data file of any format that Open takes, and leaves it as it is.
+// Every write fails, and the caller runs none of its Jobs.
+func OpenToRead(path string, log *slog.Logger) (*File, error) { return openFile(path, log, true) }
+
+func openFile(path string, log *slog.Logger, readOnly bool) (*File, error) {
 	if err := inspect(path, path, nil); err != nil {
 		return nil, err
 	}
@@ -55,6 +61,7 @@ func Open(path string, log *slog.Logger) (*File, error) {
 		return f.file, err
 	}
 	options.InitialMmapSize = f.mapSize
+	options.ReadOnly = readOnly
 	var unprepared bool
 	err := guard(func() (err error) {
 		if f.db, err = bbolt.Open(path, 0o600, options); err != nil {
@@ -77,7 +84,7 @@ func Open(path string, log *slog.Logger) (*File, error) {
 	}
 	f.readers.db, f.readers.leaves = f.db, new(leafTable)
 	f.writer.start(f)
-	if unprepared {
+	if unprepared && !readOnly {
 		if err := f.prepareAtOpen(); err != nil {
 			f.writer.stop()
 			return nil, errors.Join(refuseFile(path, err), f.db.Close())

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"shorten/encode"
+	"shorten/internal/api"
+	"shorten/store"
+	"shorten/store/bolt"
+	"shorten/store/postgres"
+)
+
+// completionTimeout bounds how long a press of Tab can hold up the shell.
+const completionTimeout = 3 * time.Second
+
+// addCompletions gives every argument and flag what a.completions has for it.
+func (a *app) addCompletions(root *cobra.Command) {
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	table := a.completions()
+	for _, cmd := range allCommands(root) {
+		path := strings.TrimPrefix(cmd.CommandPath(), root.Name()+" ")
+		if complete := table[path]; complete != nil {
+			cmd.ValidArgsFunction = whileArgumentsFit(complete)
+		}
+		add := func(flag *pflag.Flag) {
+			complete, isOwn := table[path+" --"+flag.Name]
+			if !isOwn {
+				complete = table["--"+flag.Name]
+			}
+			if placeholder, _ := pflag.UnquoteUsage(flag); placeholder == "file" || placeholder == "folder" {
+				complete = files
+			}
+			if complete != nil {
+				_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // It fails only for a flag that has one.
+			}
+		}
+		cmd.Flags().VisitAll(add)
+		cmd.PersistentFlags().VisitAll(add)
+	}
+}
+
+// whileArgumentsFit offers nothing once a command has all of its arguments, and nothing twice.
+func whileArgumentsFit(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if placeholders := strings.Fields(cmd.Use)[1:]; len(args) >= len(placeholders) && !strings.HasSuffix(cmd.Use, "...") {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		lines, directive := complete(cmd, args, typed)
+		return slices.DeleteFunc(lines, func(line string) bool {
+			word, _, _ := strings.Cut(line, "\t")
+			return slices.Contains(args, word)
+		}), directive
+	}
+}
+
+func files(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+// oneOf offers words that the program itself knows.
+func oneOf[Word any](words ...Word) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (lines []string, _ cobra.ShellCompDirective) {
+		for _, word := range words {
+			if text := fmt.Sprint(word); strings.HasPrefix(text, typed) {
+				lines = append(lines, text)
+			}
+		}
+		return lines, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// listOf completes the last item of a flag that takes several, with commas between them.
+func listOf(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		last := strings.LastIndex(typed, ",") + 1
+		lines, directive := complete(cmd, args, typed[last:])
+		for i := range lines {
+			lines[i] = typed[:last] + lines[i]
+		}
+		return lines, directive
+	}
+}
+
+// A lookup is one press of Tab, with a client to ask.
+type lookup struct {
+	ctx    context.Context
+	client *api.Client
+	cmd    *cobra.Command
+	args   []string
+	typed  string
+}
+
+// A source returns names from the data, each with a description that may be empty. It may
+// return more than those that start with what was typed, and returns none if it fails.
+type source func(lookup) map[string]string
+
+// stored offers the names of some sources.
+func (a *app) stored(sources ...source) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) (lines []string, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+		defer cancel()
+		client, disconnect, err := a.connectToRead(ctx, cmd)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		defer func() { _ = disconnect() }() // Nothing was written.
+		for _, names := range sources {
+			for name, description := range names(lookup{ctx, client, cmd, args, typed}) {
+				if strings.HasPrefix(name, typed) && isPlainWord(name) {
+					lines = append(lines, strings.TrimSpace(name+"\t"+plainStart(description)))
+				}
+			}
+		}
+		slices.Sort(lines)
+		return lines, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// isSpecial reports whether a shell or a terminal could take a character for more than text.
+// Bash puts the common start of several offers on the line unquoted, and cobra's script
+// evaluates that line at the next Tab. So another user's tag could run a command.
+func isSpecial(r rune) bool {
+	if r <= unicode.MaxASCII {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(" -_./:@+,%", r)
+	}
+	return !unicode.IsPrint(r)
+}
+
+func isPlainWord(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, isSpecial) && name[0] != '-' && !strings.Contains(name, " -")
+}
+
+// plainStart cuts a description at its first special character, or else to fit a line.
+func plainStart(text string) string {
+	const longest = 60
+	for count, r := range []rune(text) {
+		if count == longest || isSpecial(r) {
+			return string([]rune(text)[:count]) + "…"
+		}
+	}
+	return text
+}
+
+// connectToRead is connect for a completion. It waits for nobody, says nothing, and
+// never creates, migrates or changes any data.
+func (a *app) connectToRead(ctx context.Context, cmd *cobra.Command) (client *api.Client, disconnect func() error, err error) {
+	if err := a.chooseData(cmd.Root().PersistentFlags()); err != nil {
+		return nil, nil, err
+	}
+	if client, err := a.runningServer(ctx); client != nil || err != nil {
+		return client, func() error { return nil }, err
+	}
+	log := slog.New(slog.DiscardHandler)
+	var engine store.Engine
+	switch {
+	case !postgres.IsAddress(a.db):
+		engine, err = bolt.OpenToRead(a.db, log)
+	case postgres.IsCurrent(ctx, a.db):
+		engine, err = postgres.Open(ctx, a.db, postgres.Options{Codes: store.NewCodes(encode.MinLength), Log: log})
+	default:
+		err = errors.New("the database is not ready")
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	st, err := store.New(engine, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	return serveInProcess(ctx, st, st.Close, log, false)
+}
