@@ -78,8 +78,13 @@ paths:
         - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus reverses"}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
+        - {name: all, in: query, schema: {type: boolean}, description: "Send this page and all that follow, one on each line. The last has an empty next."}
       responses:
-        "200": {description: A page, content: {application/json: {schema: {$ref: "#/components/schemas/LinkPage"}}}}
+        "200":
+          description: A page, or with all=true every page
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/LinkPage"}}
+            application/jsonl: {schema: {$ref: "#/components/schemas/LinkPage"}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/batch:
     post:
