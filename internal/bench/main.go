@@ -41,7 +41,7 @@ func (b *bench) parts() []part {
 		{"start", true, b.starts}, {"import", true, b.imports}, {"export", false, b.exports},
 		{"clicks", false, b.clicks}, {"kinds", false, b.kinds}, {"routing", false, b.routing}, {"guards", false, b.guards},
 		{"bulk", false, b.bulk}, {"bulk-postgres", false, b.bulkOnPostgres},
-		{"hooks", false, b.hooks},
+		{"hooks", false, b.hooks}, {"connections", false, b.connections}, {"cores", false, b.cores},
 		{"pages", false, b.pagesOnFile}, {"whole", false, b.wholeOnFile},
 		{"commands", false, b.commands}, {"soak", false, b.soakFile},
 		{"load-postgres", false, b.loadPostgres}, {"pages-postgres", false, b.pagesOnPostgres}, {"whole-postgres", false, b.wholeOnPostgres},

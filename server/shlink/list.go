@@ -55,10 +55,11 @@ func (t translator) listLinks(c *call) (any, error) {
 	pg := c.query.page(10)
 	q := linkOrder(c.query)
 	q.Search = c.query.text("searchTerm")
-	q.Keep = t.filter(c.query)
+	tags, allTags := tagSet(c.query, "tags")
+	q.Keep = t.filter(c.query, tags, allTags)
 	// The store finds the links of one tag much quicker than Keep does.
-	if tags, all := tagSet(c.query, "tags"); len(tags) == 1 || len(tags) > 1 && all {
-		q.Tags = slices.DeleteFunc(tags[:1], func(tag string) bool { return store.ValidateTag(tag) != nil })
+	if needsFirst := len(tags) == 1 || len(tags) > 1 && allTags; needsFirst && store.ValidateTag(tags[0]) == nil {
+		q.Tags = tags[:1]
 	}
 	q.Skip = pg.skip()
 	q.Limit = pg.limit()
@@ -87,8 +88,7 @@ func linkOrder(p *parameters) (q service.SliceQuery) {
 }
 
 // filter returns the test for a list's filter parameters, or nil if there are none.
-func (t translator) filter(p *parameters) func(*store.Link) bool {
-	tags, allTags := tagSet(p, "tags")
+func (t translator) filter(p *parameters, tags []string, allTags bool) func(*store.Link) bool {
 	excluded, allExcluded := tagSet(p, "excludeTags")
 	start := p.instant("startDate")
 	end := p.instant("endDate")
