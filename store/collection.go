@@ -12,6 +12,9 @@ import (
 // A Collection is a named set of values of one type, each stored as JSON in a
 // record of its own. It needs no declaring: engines store, verify, back up and
 // restore whatever records there are. Its keys are UTF-8, and sort by their bytes.
+//
+// The compiler makes each method again for each T, with two wrappers around it. The
+// methods are not inlined, since the copies in those would only swell the executable.
 type Collection[T any] struct {
 	// Name holds no slash. It is stored, and so is Cached, so neither may change.
 	Name string
@@ -34,6 +37,7 @@ type Entry[T any] struct {
 // NumberKey returns a key that sorts as the number does.
 func NumberKey(n uint64) string { return fmt.Sprintf("%020d", n) }
 
+//go:noinline
 func (c Collection[T]) recordKey(key string) string {
 	if c.Cached {
 		return CachedPrefix + c.Name + "/" + key
@@ -42,6 +46,8 @@ func (c Collection[T]) recordKey(key string) string {
 }
 
 // Get returns the value under a key, or ErrNotFound.
+//
+//go:noinline
 func (c Collection[T]) Get(ctx context.Context, from RecordReader, key string) (value T, err error) {
 	found, err := from.Record(ctx, c.recordKey(key))
 	if err != nil {
@@ -51,6 +57,8 @@ func (c Collection[T]) Get(ctx context.Context, from RecordReader, key string) (
 }
 
 // GetOrZero is like Get, but returns the zero value where there is none.
+//
+//go:noinline
 func (c Collection[T]) GetOrZero(ctx context.Context, from RecordReader, key string) (T, error) {
 	value, err := c.Get(ctx, from, key)
 	if errors.Is(err, ErrNotFound) {
@@ -62,6 +70,8 @@ func (c Collection[T]) GetOrZero(ctx context.Context, from RecordReader, key str
 // Find is the Get for checks of access. A value that this node has cached costs
 // no I/O, and is found in an outage too. One that another node has just made is
 // found at once, and one that it has changed or deleted follows within a second.
+//
+//go:noinline
 func (c Collection[T]) Find(ctx context.Context, s *Store, key string) (T, error) {
 	found, cached := s.engine.RecordCache().get(c.recordKey(key))
 	if !cached {
@@ -73,6 +83,8 @@ func (c Collection[T]) Find(ctx context.Context, s *Store, key string) (T, error
 // Page returns up to limit entries whose keys start with prefix and sort after
 // the key after, in order. A page of large values is shorter, so only an empty
 // one marks the end.
+//
+//go:noinline
 func (c Collection[T]) Page(ctx context.Context, from RecordReader, prefix, after string, limit int) ([]Entry[T], error) {
 	span := RecordRange{Prefix: c.recordKey(prefix), Limit: limit}
 	if after != "" {
@@ -93,6 +105,8 @@ func (c Collection[T]) Page(ctx context.Context, from RecordReader, prefix, afte
 
 // All returns the entries whose keys start with prefix, in order. It reads a page
 // at a time, and holds nothing while the caller works. An error comes last.
+//
+//go:noinline
 func (c Collection[T]) All(ctx context.Context, from RecordReader, prefix string) iter.Seq2[Entry[T], error] {
 	return func(yield func(Entry[T], error) bool) {
 		for r, err := range AllRecords(ctx, from, c.recordKey(prefix)) {
@@ -108,6 +122,8 @@ func (c Collection[T]) All(ctx context.Context, from RecordReader, prefix string
 }
 
 // List returns all the entries whose keys start with prefix. They must be few.
+//
+//go:noinline
 func (c Collection[T]) List(ctx context.Context, from RecordReader, prefix string) ([]Entry[T], error) {
 	var entries []Entry[T]
 	for entry, err := range c.All(ctx, from, prefix) {
@@ -119,6 +135,7 @@ func (c Collection[T]) List(ctx context.Context, from RecordReader, prefix strin
 	return entries, nil
 }
 
+//go:noinline
 func (c Collection[T]) entry(r Record) (Entry[T], error) {
 	value, err := decodeRecord[T](r)
 	return Entry[T]{Key: strings.TrimPrefix(r.Key, c.recordKey("")), Value: value}, err
@@ -126,6 +143,8 @@ func (c Collection[T]) entry(r Record) (Entry[T], error) {
 
 // Put stores a value when w is committed. A key or a value past the limits of a
 // record fails the commit.
+//
+//go:noinline
 func (c Collection[T]) Put(w RecordWriter, key string, value T) {
 	text, err := json.Marshal(value)
 	if err != nil {
@@ -136,6 +155,8 @@ func (c Collection[T]) Put(w RecordWriter, key string, value T) {
 }
 
 // Delete removes the value under a key, if there is one, when w is committed.
+//
+//go:noinline
 func (c Collection[T]) Delete(w RecordWriter, key string) {
 	w.write(Record{Key: c.recordKey(key)})
 	if c.Revocable {

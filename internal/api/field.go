@@ -48,12 +48,18 @@ func (f *Field[T]) value() reflect.Value { return reflect.ValueOf(&f.Value).Elem
 
 func (f *Field[T]) setJSON(name string, value []byte) error {
 	*f = Field[T]{Given: true, Null: string(value) == "null"}
+	return decodeField(name, value, &f.Value)
+}
+
+// decodeField reads JSON into a pointer to a field's value. Like parseField it is not
+// generic, which spares every importing package a copy for each type.
+func decodeField(name string, value []byte, into any) error {
 	if length(value) > store.MaxAliases { // No list may be longer.
 		return store.Invalid(name, "the list of %s is too long", name)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(value))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&f.Value)
+	err := decoder.Decode(into)
 	if err == nil {
 		return nil
 	}
@@ -64,7 +70,7 @@ func (f *Field[T]) setJSON(name string, value []byte) error {
 		}
 		return store.Invalid(name, "%s has the unknown field%.60s", holder, unknown)
 	}
-	return store.Invalid(name, "%s must be %s", name, f.kind())
+	return store.Invalid(name, "%s must be %s", name, kindOf(into))
 }
 
 // asJSONList returns typed text that is a JSON list, or one item of it, as a list.
@@ -90,28 +96,35 @@ type skipped struct{}
 
 func (*skipped) UnmarshalJSON([]byte) error { return nil }
 
-func (f *Field[T]) kind() string {
-	switch any(f.Value).(type) {
-	case bool:
+// kindOf says what a pointer to a field's value can take.
+func kindOf(pointer any) string {
+	switch pointer.(type) {
+	case *bool:
 		return "true or false"
-	case int, int64:
+	case *int, *int64:
 		return "a whole number"
-	case []string:
+	case *[]string:
 		return "a list of strings"
-	case []store.Rule:
+	case *[]store.Rule:
 		return `a list of rules such as {"os": ["ios"], "url": "https://example.com"}`
-	case []store.Split:
+	case *[]store.Split:
 		return `a list such as [{"url": "https://example.com/b", "percent": 30}]`
-	case *store.Card:
+	case **store.Card:
 		return "a JSON object with a title, a description or an image"
 	}
 	return "a string"
 }
 
-func (f *Field[T]) setText(name, text string) (err error) {
+func (f *Field[T]) setText(name, text string) error {
 	repeated := f.Given
 	f.Given, f.Null = true, text == "" && (f.Null || !repeated)
-	switch value := any(&f.Value).(type) {
+	return parseField(name, text, f, repeated)
+}
+
+// parseField reads typed text into a field. A list grows each time that it is given.
+func parseField(name, text string, f settable, repeated bool) (err error) {
+	into := f.value().Addr().Interface()
+	switch value := into.(type) {
 	case *[]string:
 		for item := range strings.SplitSeq(text, ",") {
 			if strings.HasSuffix(name, "aliases") {
@@ -146,8 +159,8 @@ func (f *Field[T]) setText(name, text string) (err error) {
 	switch {
 	case repeated:
 		return store.Invalid(name, "%s is given twice", name)
-	case err != nil && !f.Null:
-		return store.Invalid(name, "%s must be %s, not %.40q", name, f.kind(), text)
+	case err != nil && text != "":
+		return store.Invalid(name, "%s must be %s, not %.40q", name, kindOf(into), text)
 	}
 	return nil
 }
