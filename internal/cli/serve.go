@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"shorten/internal/service"
-	"shorten/server"
 	"shorten/store"
 	"shorten/store/bolt"
 	"shorten/store/postgres"
@@ -83,7 +81,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	}
 	st.worker.Start(ctx, ports.table.Jobs()...)
 	st.worker.Start(ctx, srv.Jobs(service.JobOptions{BackupDir: f.backupDir, CheckEvery: f.checkEvery})...)
-	return f.run(ctx, srv, ports, func() { a.greet(ctx, srv, ports.main.Addr(), firstStart) })
+	return f.run(ctx, srv, ports, func() { a.announce(ctx, srv, ports.main.Addr(), firstStart) })
 }
 
 // openToServe waits a moment for a command that has the file, but not for a server.
@@ -124,23 +122,4 @@ func remember(ctx context.Context, st *store.Store, settings *store.Settings, ba
 		*stored = *settings
 	})
 	return firstStart, err
-}
-
-func (a *app) greet(ctx context.Context, srv *server.Server, address net.Addr, firstStart bool) {
-	config := srv.Config()
-	base := config.Domains[0].BaseURL
-	if !config.Local && config.Domains[0].Host == "localhost" {
-		config.Log.Warn("short URLs start with " + base + "; set --base-url to the public address")
-	}
-	config.Log.Info("listening", "address", address.String(), "url", base, "version", config.Version)
-	// A log may be kept, and read by others: the link goes only to a person.
-	if !firstStart || terminalWidth(a.stderr) == 0 {
-		return
-	}
-	if config.Local {
-		fmt.Fprintf(a.stderr, "\nShorten a link:  curl --data url=example.com %s", base)
-	}
-	if login, err := srv.Login(ctx, service.Caller{Actor: store.Actor{Name: store.LocalName, Role: store.RoleAdmin}}); err == nil {
-		fmt.Fprintf(a.stderr, "\nSign in, once and within 15 minutes:  %s\n\n", login.URL)
-	}
 }
