@@ -1,9 +1,12 @@
 # From the top of a clone: docker build -f deploy/Dockerfile -t shorten .
-FROM golang:1.26 AS build
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-ARG VERSION=devel
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X shorten/internal/cli.release=$VERSION" -o /out/shorten .
+ARG TARGETARCH VERSION
+# Of .git, only the references come in. With an empty objects folder, git can name the commit.
+RUN mkdir -p .git/objects .git/refs && commit=$(git rev-parse --verify --quiet HEAD || true) && \
+    CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -buildvcs=false -o /out/shorten \
+    -ldflags "-s -w -X shorten/internal/cli.linkedRelease=$VERSION -X shorten/internal/cli.linkedCommit=$commit" .
 RUN mkdir -p /out/writable/data && mkdir -m 1777 /out/writable/tmp
 
 FROM scratch

@@ -1,4 +1,4 @@
-# From the top of a clone:
+# The release workflow runs this for a tag. To publish nothing, from the top of a clone:
 #   goreleaser release --snapshot --clean --config deploy/goreleaser.yaml
 version: 2
 project_name: shorten
@@ -12,7 +12,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X shorten/internal/cli.release={{ .Version }}"]
+    ldflags: ["-s -w -X shorten/internal/cli.linkedRelease={{ .Version }}"]
 
 archives:
   - formats: [tar.gz]
@@ -45,4 +45,4 @@ nfpms:
 changelog:
   disable: true
 release:
-  disable: true
+  prerelease: auto
