@@ -144,7 +144,7 @@ func testBusyPort(t *testing.T, s site) {
 func testPrivilegedPort(t *testing.T, s site) {
 	limit, _ := os.ReadFile("/proc/sys/net/ipv4/ip_unprivileged_port_start")
 	if first, _ := strconv.Atoi(strings.TrimSpace(string(limit))); first <= 443 {
-		t.Skip("anyone may listen on port 443 here")
+		testbed.Skip(t, "anyone may listen on port 443 here")
 	}
 	var launcher []string
 	if os.Geteuid() == 0 {
