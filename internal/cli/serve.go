@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"time"
 
@@ -23,13 +22,9 @@ func (a *app) serveCommand() *cobra.Command {
 		Example: `  shorten serve
   shorten serve --domain s.example.com --backup-dir backups
   shorten serve --base-url https://example.com/s`,
-		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := flags.check(); err != nil {
-				return err
-			}
-			return a.serve(cmd.Context(), &flags)
-		},
+		Args:    takes(0, 0),
+		PreRunE: func(*cobra.Command, []string) error { return flags.check() },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.serve(cmd.Context(), &flags) },
 	}
 	flags.define(cmd.Flags())
 	return cmd
@@ -37,10 +32,10 @@ func (a *app) serveCommand() *cobra.Command {
 
 func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	if f.set.Changed("server") && !a.dbGiven {
-		return errors.New("serve works on --db, not on --server or SHORTEN_SERVER; name the data with --db")
+		return store.Invalidf("serve works on --db, not on --server or SHORTEN_SERVER; name the data with --db")
 	}
 	if f.backupDir != "" && postgres.IsAddress(a.db) {
-		return errors.New("--backup-dir is for a data file; back up PostgreSQL with pg_dump")
+		return store.Invalidf("--backup-dir is for a data file; back up PostgreSQL with pg_dump")
 	}
 	// The ports go first: a start that fails should leave no new data file.
 	ports, err := f.openPorts()
@@ -103,7 +98,7 @@ func (a *app) serverRuns(ctx context.Context) bool {
 }
 
 func (a *app) errServerRuns() error {
-	return fmt.Errorf("cannot use %s: another server holds the file", a.db)
+	return store.Refuse(bolt.ErrLocked, "cannot use %s: another server holds the file", a.db)
 }
 
 // explainBusyPort names the likelier cause if this very server runs already.
