@@ -16,7 +16,8 @@ type BulkEdit struct {
 	// LostCodes are those of an Undone, if the edit restores a link.
 	LostCodes []string
 
-	undoes uint64 // the change that it takes back, if any
+	undoes  uint64 // the change that it takes back, if any
+	assumed bool   // whether Link comes from the history, and has not been read
 
 	// Bulk.Apply sets these. With neither, there was nothing to change.
 	After *Link
@@ -52,6 +53,11 @@ func (s *BulkStep) Reset() {
 // the results. An error is about the store, and not about a link: then any of the
 // edits may have been made.
 func (b *Bulk) Apply(ctx context.Context, edits []BulkEdit) error {
+	if b.dryRun { // It has no commit that would find an assumption wrong.
+		if err := b.readAssumed(ctx, edits); err != nil {
+			return err
+		}
+	}
 	var group commitGroup
 	for i := range edits {
 		e := &edits[i]
@@ -76,6 +82,23 @@ func (b *Bulk) Apply(ctx context.Context, edits []BulkEdit) error {
 		}
 	}
 	return b.commit(ctx, group.take())
+}
+
+// readAssumed gives the edits whose links are only assumed those links as they are now.
+func (b *Bulk) readAssumed(ctx context.Context, edits []BulkEdit) error {
+	var ids []uint64
+	for i := range edits {
+		if edits[i].assumed {
+			ids = append(ids, edits[i].Link.ID)
+		}
+	}
+	current, err := b.store.LinksByID(ctx, ids)
+	for i := range edits {
+		if l := current[edits[i].Link.ID]; l != nil {
+			edits[i].Link = *l
+		}
+	}
+	return err
 }
 
 // A commitGroup is planned edits of distinct links.

@@ -5,7 +5,7 @@ import "context"
 // UndoEdit returns the edit that takes back one of the BulkChanges. It refuses a
 // link that is no longer as the change left it, which a purged one never is.
 func UndoEdit(c Change) BulkEdit {
-	edit := BulkEdit{Link: *c.After, Edit: func(l *Link) error {
+	edit := BulkEdit{Link: *c.After, assumed: true, Edit: func(l *Link) error {
 		switch {
 		case sameContent(l, c.After):
 			l.setContent(c.Before)
