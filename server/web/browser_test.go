@@ -87,6 +87,13 @@ func TestBrowser(t *testing.T) {
 		b.open(base + "/-/overview")
 		b.await(element(".dates span") + "?.textContent.includes('Asia/')")
 	})
+	step("the preview passes a fragment on", func(t *testing.T) {
+		s.Add(`{"slug": "previewed", "url": "` + elsewhere + `/page", "forward_query": true}`)
+		b.open(base + "/previewed+?a=1#part")
+		b.leave(click(".button.primary"))
+		equal(t, "destination", b.eval("location.href"), elsewhere+"/page?a=1#part")
+		s.API("DELETE", "/links/previewed", "")
+	})
 	step("password", func(t *testing.T) {
 		b.open(base + "/timed")
 		b.leave(keys("#password", "barley"+kb.Enter))
