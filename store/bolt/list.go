@@ -21,6 +21,7 @@ type scan struct {
 	next      uint64 // the ID to go on from
 	done      bool
 	link      store.Link
+	prefetch  prefetcher
 
 	page []store.Link // in the order by ID
 	size int          // of page
@@ -161,6 +162,9 @@ func (s *scan) readBlock(v *view, block uint64, k, data []byte) error {
 		id := number(k)
 		if s.behind(id) {
 			return misplaced(id)
+		}
+		if s.Within == nil { // Scattered links do not need their neighbours.
+			s.prefetch.enter(v.pages, k)
 		}
 		listed := s.Within.Has(id) && !s.prefilter.hasOtherOwner(data)
 		if listed && s.mayEnter(id, data) && s.prefilter.passes(data) {
