@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -87,12 +88,21 @@ func exchange(conn net.Conn, answers *bufio.Reader, request string) bool {
 
 func (b *bench) soakFile() {
 	d := b.plainDataset(b.links)
-	b.plannedLoad(b.serveWithKey(d.db), uniform(d.codes), "/api/v1/backup", "/api/v1/links?q=unicorn")
+	p := b.serveWithKey(d.db)
+	b.plannedLoad(p, uniform(d.codes), func() {
+		// The backup's reader stands for another machine, so it must never hold up the load.
+		download := pinned(loadCore, "chrt", "--idle", "0", b.program, "--server", p.url, "--key", p.key, "backup", "-")
+		discard := must(os.OpenFile(os.DevNull, os.O_WRONLY, 0))
+		defer discard.Close()
+		download.Stdout = discard
+		run(download)
+		p.get("/api/v1/links?q=unicorn")
+	})
 }
 
-// plannedLoad sends the planned rates of visits and creates. Meanwhile it fetches each of
+// plannedLoad sends the planned rates of visits and creates. Meanwhile it does each of
 // chores ten times.
-func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
+func (b *bench) plannedLoad(p *process, codes choice, chores ...func()) {
 	defer pinSelf(loadCore)()
 	var visited, created arrivals
 	var tasks sync.WaitGroup
@@ -104,8 +114,8 @@ func (b *bench) plannedLoad(p *process, codes choice, chores ...string) {
 	for i := range 10 {
 		time.Sleep(time.Until(start.Add(b.soak / 20 * time.Duration(2*i+1))))
 		memory = append(memory, fmt.Sprint(p.memory()/1e6))
-		for _, path := range chores {
-			p.get(path)
+		for _, chore := range chores {
+			chore()
 		}
 	}
 	tasks.Wait()
