@@ -106,6 +106,9 @@ func trackRequests(next http.Handler) http.Handler {
 		c.beginRequest(cost)
 		defer c.endRequest(cost)
 		next.ServeHTTP(w, r)
+		if r.ProtoMajor == 1 {
+			c.table.yield() // A short answer is still in its buffer.
+		}
 	})
 }
 
