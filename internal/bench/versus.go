@@ -4,12 +4,9 @@ package main
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
-
-	"shorten/store/postgres/pgtest"
 )
 
 // The parts in this file compare the program with the other builds that -versus
@@ -65,14 +62,10 @@ func (b *bench) versusLists() {
 }
 
 func (b *bench) versusPostgres() {
-	database := must(pgtest.Start("shared_buffers=1GB", "max_wal_size=4GB"))
-	defer func() {
-		b.stopAll()
-		check(database.Stop())
-	}()
-	d, address := b.plainDataset(b.links), must(database.NewDatabase())
-	run(exec.Command(b.program, "--db", address, "restore", d.db))
-	check(pgtest.Exec(address, "VACUUM ANALYZE"))
+	c := b.startCluster()
+	defer c.stop()
+	d := b.plainDataset(b.links)
+	address := c.copyOf(d)
 	servers := b.builds(func(build *bench, _ string) *process { return build.serveWithKey(address) })
 	// Every code is asked for in turn, so that each cache holds them all.
 	for _, p := range servers {
