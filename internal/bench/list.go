@@ -20,35 +20,15 @@ import (
 	"shorten/store/bolt"
 )
 
+// lists shows that a first page costs the same at any size.
 func (b *bench) lists() {
-	small, large := b.plainDataset(1000), b.plainDataset(b.links)
-	click(large.db, b.links, func(int) uint64 { return 1 + rand.Uint64N(uint64(b.links)) })
-	click(small.db, 1000, func(int) uint64 { return 1 + rand.Uint64N(1000) })
-	scan := cursorScan(large.db)
+	small, large := b.realisticDataset(1000), b.realisticDataset(b.links)
 	ours := b.serveWithKey(large.db)
 	few, many := b.signIn(b.serveWithKey(small.db), small.db), b.signIn(ours, large.db)
 	compare("first page", many("/api/v1/links"), "at 1,000 links", few("/api/v1/links"))
 	compare("first page, web", many("/-/links"), "at 1,000 links", few("/-/links"))
-	for _, word := range []string{"unicorn", "example.org/recipes", "zq-"} {
-		compare("search for "+word, many("/api/v1/links?q="+word), "for a bare scan", scan)
-	}
-	search := many("/-/links?q=zq-")
-	for _, path := range otherPages(large.codes[0], ours.key) {
-		compare(fmt.Sprintf("%.34s", path), many(path), "for a full search, web", search)
-	}
-	newcomer := &process{url: ours.url, key: strings.TrimSpace(run(exec.Command(b.program, "--db", large.db, "key", "add", "newcomer")))}
-	compare("first page of a new create key", median(11, func() { newcomer.get("/api/v1/links") }), "for a full search, web", search)
-	report("private memory, peak", "%s", megabytes(ours.peak.Load()))
+	compare("tag suggestions", many("/-/tags"), "for a first page", many("/api/v1/links"))
 	report("home page with its assets", "%.1f KB on the wire", float64(ours.pageWeight("/"))/1000)
-}
-
-func otherPages(code, key string) []string {
-	return []string{
-		"/-/links?sort=clicks", "/-/links?sort=created", "/-/links?sort=code", "/-/links?sort=title", "/-/links?state=expired", "/-/links?tag=none",
-		"/-/overview", "/-/link?code=" + code, "/-/settings", "/api/v1/links?sort=url", "/api/v1/tags", "/api/v1/audit", "/api/v1/stats",
-		"/api/v1/links/" + code + "/qr.png", "/rest/v3/short-urls", "/rest/v3/short-urls?orderBy=visits-DESC", "/rest/v3/visits",
-		"/yourls-api.php?action=stats&limit=10&format=xml&signature=" + key,
-	}
 }
 
 // sessionCookie signs in to the pages, and returns the value of the Cookie header.
@@ -62,11 +42,7 @@ func (b *bench) sessionCookie(p *process, db string) string {
 func (b *bench) signIn(p *process, db string) func(path string) time.Duration {
 	cookie := b.sessionCookie(p, db)
 	return func(path string) time.Duration {
-		get := func() { p.get(path, "Accept", "text/html", "Cookie", cookie) }
-		if timed(get) > 100*time.Millisecond {
-			return median(3, get)
-		}
-		return median(41, get)
+		return sample(func() { p.get(path, "Accept", "text/html", "Cookie", cookie) }).median()
 	}
 }
 
