@@ -145,7 +145,7 @@ func (f *File) renewBlockIndexes(ctx context.Context) error {
 		return err
 	}
 	pace := f.newPacer()
-	for blocks := range slices.Chunk(outdated, 4) {
+	for blocks := range slices.Chunk(outdated, stepBlocks) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

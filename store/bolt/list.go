@@ -7,9 +7,9 @@ import (
 	"shorten/store"
 )
 
-// scanStep is how many links one transaction of a scan covers. A long
-// transaction would keep writers from reusing pages.
-const scanStep = 16 * blockLinks
+// stepBlocks is how many blocks one transaction of a scan covers, which takes about a
+// millisecond. A long one would keep visitors waiting, and writers from reusing pages.
+const stepBlocks = 4
 
 // A scan collects a page of links. It goes through the blocks by ID. For any other order it
 // puts off the blocks whose best link it can tell, and then reads those best first.
@@ -120,7 +120,7 @@ func (s *scan) step(v *view) error {
 // match, and the link at which the cursor stands in it.
 func (s *scan) eachBlock(v *view, visit func(block uint64, k, data []byte) error) error {
 	filters := bucket(v.tx, bucketBloom)
-	for range scanStep / blockLinks {
+	for range stepBlocks {
 		k, data := s.seek(v)
 		s.done = s.done || k == nil
 		if s.done {

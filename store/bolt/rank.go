@@ -67,7 +67,7 @@ func (s *scan) sortWaiting() {
 func (s *scan) stepWaiting(v *view) error {
 	totals := s.totalsReader(v)
 	s.top.List() // It raises the bar.
-	for range scanStep / blockLinks {
+	for range stepBlocks {
 		s.done = len(s.waiting) == 0 || s.top.Bar != nil && s.Compare(s.waiting[0].best, *s.top.Bar) > 0
 		if s.done {
 			return nil
