@@ -128,7 +128,7 @@ func coarseFilter(q *store.Query) *filter {
 		f.and("tags IS NOT NULL")
 	}
 	for _, tag := range q.Tags {
-		f.and("tags LIKE ?", containing(string(tagText(tag))))
+		f.and("tag_list @> ARRAY[encode(?, 'escape')]", []byte(tag))
 	}
 	for _, fragment := range q.Fragments() {
 		inText := containing(fragment)

@@ -48,7 +48,7 @@ func Restore(ctx context.Context, backupPath, address string, log *slog.Logger) 
 	}
 	return report, setUp(ctx, config, file.Codes(), log, func(tx pgx.Tx) error {
 		m := &move{file: file, tx: tx}
-		for _, step := range []func(context.Context) error{m.claim, m.records, m.links, m.changes, m.rollups, m.summaries} {
+		for _, step := range []func(context.Context) error{m.claim, m.records, m.dropIndexes, m.links, m.buildIndexes, m.changes, m.rollups, m.summaries} {
 			if err := step(ctx); err != nil {
 				return err
 			}
@@ -67,6 +67,8 @@ type move struct {
 	file  *bolt.File
 	tx    pgx.Tx
 	batch pgx.Batch
+
+	indexes []string // the statements that bring the dropped ones back
 }
 
 func (m *move) send(ctx context.Context) error {
@@ -106,6 +108,24 @@ func (m *move) records(ctx context.Context) error {
 		}
 		span.After = page[len(page)-1].Key
 	}
+}
+
+// dropIndexes takes away the indexes of lists, since building one is quicker than filling it.
+func (m *move) dropIndexes(ctx context.Context) error {
+	const sql = `SELECT indexrelid::regclass::text, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = 'links'::regclass AND NOT indisunique`
+	var name, definition string
+	return each(ctx, m.tx, sql, nil, []any{&name, &definition}, func() error {
+		m.batch.Queue(`DROP INDEX ` + name)
+		m.indexes = append(m.indexes, definition)
+		return nil
+	})
+}
+
+func (m *move) buildIndexes(context.Context) error {
+	for _, definition := range m.indexes {
+		m.batch.Queue(definition)
+	}
+	return nil
 }
 
 func (m *move) links(ctx context.Context) error {

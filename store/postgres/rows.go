@@ -18,7 +18,7 @@ func fingerprint(l *store.Link) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]))
 }
 
-// tagText lets LIKE find a tag, which cannot hold a comma.
+// tagText puts each tag, which cannot hold a comma, between two.
 func tagText(tags ...string) []byte {
 	if len(tags) == 0 {
 		return nil
