@@ -131,9 +131,8 @@ func coarseFilter(q *store.Query) *filter {
 		f.and("tag_list @> ARRAY[encode(?, 'escape')]", []byte(tag))
 	}
 	for _, fragment := range q.Fragments() {
-		inText := containing(fragment)
-		tagCondition, inTags := tagsHold(fragment)
-		f.and("(by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ? OR search LIKE ? OR "+tagCondition+")", inText, inText, inText, inText, inTags)
+		pattern := containing(fragment)
+		f.and("(by_url LIKE ? OR by_code LIKE ? OR by_title LIKE ? OR search LIKE ?)", pattern, pattern, pattern, pattern)
 	}
 	return f
 }
@@ -160,9 +159,14 @@ func (f *filter) order(q *store.Query) ordering {
 	case store.ByCode, store.ByTitle, store.ByURL:
 		key, tie, args, ascending = "by_"+string(q.Sort), "-id", []any{[]byte(after.Text), -id}, !q.Reverse
 	}
-	beyond, direction := "<", "DESC"
+	beyond, direction, unindexed := "<", "DESC", " NULLS LAST"
 	if ascending {
-		beyond, direction = ">", "ASC"
+		beyond, direction, unindexed = ">", "ASC", " NULLS FIRST"
+	}
+	// A search for a rare word would follow such an index through the whole table, in
+	// random order. No index has the nulls at the other end, and no key is null.
+	if q.Search != "" && key != "added" {
+		direction += unindexed
 	}
 	if q.After != nil {
 		f.and(fmt.Sprintf("(%s, %s) %s (?, ?)", key, tie, beyond), args...)

@@ -57,6 +57,11 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes, log *slog.Logger
 	if version > len(steps) {
 		return fmt.Errorf("it has schema %d, from a newer version of shorten; this one knows schema %d", version, len(steps))
 	}
+	if version == 1 { // This is quicker before the later schemas add their indexes.
+		if err := makeTagsSearchable(ctx, tx); err != nil {
+			return err
+		}
+	}
 	for i := version; i < len(steps); i++ {
 		if version > 0 {
 			log.Warn("migrating the database", "schema", i+1, "of", len(steps))

@@ -114,8 +114,7 @@ func (r *ranking) candidates(ctx context.Context) (ids []uint64, err error) {
 }
 
 func (r *ranking) position(id uint64) store.Position {
-	l := store.Link{ID: id, Total: r.totals[id-r.first]}
-	return l.Position(r.Sort)
+	return store.Position{Number: r.Sort.Count(r.totals[id-r.first]), ID: id}
 }
 
 func (r *ranking) enters(id uint64) bool { return r.page.Admits(r.position(id)) }

@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"slices"
@@ -26,12 +27,15 @@ func tagText(tags ...string) []byte {
 	return []byte("," + strings.Join(tags, ",") + ",")
 }
 
-// searchText returns nil for a link whose sort columns hold all of its text already.
+// searchText returns at least the text that a search needs beside the link's sort columns.
 func searchText(r linkRow) []byte {
-	if r.SortsByAllItsText() {
-		return nil
+	switch {
+	case !r.SortsByAllItsText():
+		return []byte(r.SearchText())
+	case len(r.Tags) > 0:
+		return bytes.ToLower(tagText(r.Tags...))
 	}
-	return []byte(r.SearchText())
+	return nil
 }
 
 // A linkRow is a link, and the fingerprint that it answers to, or 0.

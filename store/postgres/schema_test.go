@@ -109,13 +109,19 @@ func testSchema1(t *testing.T, server *pgtest.Server) {
 	defer hangUp(conn)
 	_, err = conn.Exec(ctx, string(script)+`CREATE TABLE shorten_migrations (version integer PRIMARY KEY); INSERT INTO shorten_migrations VALUES (1)`)
 	ok(t, err)
-	old := store.Link{ID: 7, Code: "the-docs", URL: page}
+	old := store.Link{ID: 7, Code: "the-docs", URL: page, Tags: []string{"Ärger", `a\b`}}
 	var batch pgx.Batch
 	batch.Queue(`INSERT INTO shorten (code_length, code_secret, last_number) VALUES (6, $1, 7)`, store.NewCodes(6).Secret)
 	queueLinks(&batch, codeKeys{}, []linkRow{{Link: &old}})
+	batch.Queue(`UPDATE links SET search = NULL`)
 	ok(t, conn.SendBatch(ctx, &batch).Close())
 
 	n := serve(t, address)
+	for _, q := range []store.Query{{Search: "ärger", Limit: 9}, {Tags: old.Tags, Limit: 9}} {
+		found, err := n.List(ctx, q)
+		ok(t, err)
+		equal(t, fmt.Sprint("links with ", q.Search, q.Tags), len(found), 1)
+	}
 	imported := n.add(store.Link{URL: page, Origin: "row"})
 	equal(t, "after the migration", []any{n.follow(old.Code), imported.ID > 1<<28, len(imported.Code)}, []any{page, true, 6})
 }
