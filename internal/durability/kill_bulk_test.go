@@ -1,0 +1,186 @@
+//go:build unix
+
+package durability
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"shorten/internal/api"
+	"shorten/internal/hook/hooktest"
+	"shorten/internal/testbed"
+	"shorten/store"
+)
+
+// bulkLinks makes a bulk change take several commits.
+const bulkLinks = 4000
+
+// A look is what all links have in common between two bulk changes.
+type look struct{ Host, Tag, Title, Card, Owner string }
+
+// sheet returns every link with this look, as CSV.
+func (k look) sheet() string {
+	rows := []byte("code,url,split,fallback_url,tags,title,card_title,owner_name\n")
+	for n := range bulkLinks {
+		rows = fmt.Appendf(rows, "s%d,https://%s/%[1]d,30 https://%[2]s/%[1]d/b,https://%[2]s/%[1]d/c,%[3]s,%s,%s,%s\n", n, k.Host, k.Tag, k.Title, k.Card, k.Owner)
+	}
+	return string(rows)
+}
+
+type bulkTest struct {
+	*site
+	random  *rand.Rand
+	key     string
+	look    look
+	changes int // that every link has had
+	midway  int // kills that left some links changed and some not
+}
+
+// testKilledBulkChanges kills each kind of bulk change. Every link must be wholly as
+// before or as after, and doing it again must change just the rest.
+func (l lab) testKilledBulkChanges(t *testing.T) {
+	l.onBothEngines(t, func(t *testing.T, db string) {
+		b := &bulkTest{site: l.newSite(t, db), random: newRandom(), look: look{"first.example", "first", "first", "first", "first"}}
+		b.Start()
+		b.key = b.Run("key", "add", "test", "--role", "admin")
+		b.Run("user", "add", b.look.Owner)
+		b.expect(200, apiRequest(b.key, "POST", "/import", b.look.sheet()))
+		secret := b.Run("hook", "add", hookOrigin, "--event", string(api.BulkChanged))
+		for round := range *effort {
+			b.killEachKind(fmt.Sprint("r", round))
+		}
+		b.checkAnnounced(secret)
+		t.Logf("%d kills, of which %d fell between two commits of a change", b.changes, b.midway)
+	})
+}
+
+func (b *bulkTest) killEachKind(name string) {
+	post := func(path, format string, args ...any) request {
+		return apiRequest(b.key, "POST", path, fmt.Sprintf(format, args...))
+	}
+	next := b.look
+	next.Host = name + ".example"
+	b.killAndRepeat(next, post("/bulk", `{"replace": {"from": %q, "to": %q}}`, b.look.Host, next.Host))
+
+	next.Tag = name
+	b.killAndRepeat(next, post("/bulk", `{"rename_tag": {"from": %q, "to": %q}}`, b.look.Tag, next.Tag))
+
+	next.Title = name
+	b.killAndRepeat(next, post("/import?update=true", "%s", next.sheet()))
+
+	patched := next
+	patched.Card, patched.Tag = name, "patched"
+	b.killAndRepeat(patched, post("/bulk", `{"patch": {"card_title": %q, "tags": ["patched"]}, "filter": {"tag": %q}}`, name, next.Tag))
+	b.killAndRepeat(next, post("/bulk/"+b.newestBulk()+"/undo", ""))
+
+	next.Owner = name
+	b.Run("user", "add", name)
+	b.killRemoval(next)
+}
+
+func (b *bulkTest) audit(limit int) []api.Change {
+	return decode[api.ChangePage](b.expect(200, apiRequest(b.key, "GET", fmt.Sprint("/audit?limit=", limit), "")).Body).Changes
+}
+
+func (b *bulkTest) newestBulk() string {
+	if newest := b.audit(1)[0]; newest.Bulk != nil {
+		return newest.Bulk.ID
+	}
+	return ""
+}
+
+// kill kills the server soon after a request has begun its change, and checks what is left.
+func (b *bulkTest) kill(next look, r request) {
+	last, ended := b.newestBulk(), make(chan answer, 1)
+	go func() { ended <- b.send(r) }()
+	testbed.Eventually(b.t, r.Path+" has begun", func() bool { return b.newestBulk() != last || len(ended) > 0 })
+	time.Sleep(time.Duration(b.random.Int64N(int64(50 * time.Millisecond))))
+	b.Kill()
+	answered := <-ended
+	b.verify()
+	b.Start()
+	changed := b.countChanged(next)
+	if answered.Status != 0 {
+		equal(b.t, "the links changed by "+r.Path+", which answered "+answered.Body[:min(len(answered.Body), 300)], bulkLinks, changed)
+	}
+	if changed > 0 && changed < bulkLinks {
+		b.midway++
+	}
+}
+
+func (b *bulkTest) killAndRepeat(next look, r request) {
+	b.kill(next, r)
+	b.expect(200, r)
+	b.checkDone(next)
+}
+
+// killRemoval leaves the rest to the job that would run within two minutes, since the user is gone.
+func (b *bulkTest) killRemoval(next look) {
+	b.kill(next, apiRequest(b.key, "DELETE", "/users/"+b.look.Owner+"?to="+next.Owner, ""))
+	b.expect(404, apiRequest(b.key, "GET", "/users/"+b.look.Owner, ""))
+	b.Stop()
+	finishHandovers(b.t, b.DB)
+	b.Start()
+	b.checkDone(next)
+}
+
+// countChanged returns how many links have the next look. The others must have the present one.
+func (b *bulkTest) countChanged(next look) (changed int) {
+	links := 0
+	for line := range strings.Lines(b.expect(200, apiRequest(b.key, "GET", "/export?clicks=false", "")).Body) {
+		l := decode[api.Link](line)
+		host, path, _ := strings.Cut(strings.TrimPrefix(l.URL, "https://"), "/")
+		whole := "s"+path == l.Code && len(l.Split) == 1 && l.Split[0].URL == l.URL+"/b" && l.FallbackURL == l.URL+"/c" && l.Card != nil
+		if !whole {
+			b.t.Fatalf("a link is bent: %s", line)
+		}
+		if got := (look{host, strings.Join(l.Tags, ","), l.Title, l.Card.Title, l.Owner}); got == next {
+			changed++
+		} else if got != b.look {
+			b.t.Fatalf("a link is neither %v nor %v: %s", b.look, next, line)
+		}
+		links++
+	}
+	equal(b.t, "the number of links", bulkLinks, links)
+	return changed
+}
+
+func (b *bulkTest) checkDone(next look) {
+	equal(b.t, fmt.Sprint("the links that are ", next), bulkLinks, b.countChanged(next))
+	b.look = next
+	b.changes++
+	// A list has indexes and filters of its own, which an export does not ask.
+	listed := b.Run("ls", "--all", "--tag", next.Tag, "--owner", next.Owner, next.Host)
+	equal(b.t, "the links that a list finds", bulkLinks, strings.Count(listed, firstHost))
+	for range 10 {
+		path := fmt.Sprintf("/links/s%d/history?limit=1000", b.random.IntN(bulkLinks))
+		history := decode[api.ChangePage](b.expect(200, apiRequest(b.key, "GET", path, "")).Body)
+		equal(b.t, "the entries of "+path, 1+b.changes, len(history.Changes))
+	}
+}
+
+// checkAnnounced waits for the event of each finished change. That of an import has another type.
+func (b *bulkTest) checkAnnounced(secret string) {
+	missing := map[string]bool{}
+	for _, entry := range b.audit(6 * *effort) {
+		if entry.Bulk != nil && entry.Bulk.Done && entry.Bulk.Kind != store.BulkImport {
+			missing[entry.Bulk.ID] = true
+		}
+	}
+	equal(b.t, "some changes are finished", true, len(missing) > 0)
+	testbed.Eventually(b.t, "each bulk change is announced", func() bool {
+		for _, e := range hooktest.Events(b.t, secret, b.receiver.Requests()) {
+			delete(missing, e.Data.Bulk.ID)
+		}
+		return len(missing) == 0
+	})
+}
+
+func finishHandovers(t *testing.T, db string) {
+	withStore(t, db, func(st *store.Store, _ store.Engine) {
+		must(0, st.FinishHandovers(t.Context(), time.Now().Add(time.Minute)))
+	})
+}
