@@ -13,6 +13,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"shorten/internal/testbed"
 	"shorten/store"
 )
 
@@ -62,25 +63,10 @@ func TestDamageGivesErrorsAndNeverAWrongLink(t *testing.T) {
 	}
 	must(0, s.Close())
 	size := must(VerifyFile(path)).Bytes
-	sound, page := must(os.ReadFile(path))[:size], os.Getpagesize()
+	sound := must(os.ReadFile(path))[:size]
 	random, noticed := rand.New(rand.NewPCG(*seed, 1)), 0
 	for round := range 150 * *effort {
-		content := bytes.Clone(sound)
-		victim := content[(2+random.IntN(len(content)/page-2))*page:][:page]
-		switch round % 5 {
-		case 0:
-			clear(victim)
-		case 1:
-			victim[random.IntN(page)] ^= 1 << random.IntN(8)
-		case 2: // The page's header and its first elements.
-			victim[random.IntN(64)] ^= 1 << random.IntN(8)
-		case 3:
-			for i := random.IntN(page); i < page; i++ {
-				victim[i] = byte(random.Uint32())
-			}
-		case 4: // A write that went to the wrong place.
-			copy(victim, content[random.IntN(len(content)/page)*page:])
-		}
+		content := testbed.Damage(sound, random, round)
 		must(0, os.WriteFile(path, content, 0o600))
 		_, verdict := VerifyFile(path)
 		if verdict != nil {

@@ -63,7 +63,14 @@ func checkFormat(tx *bbolt.Tx) error {
 	if tx.Bucket([]byte(bucketMeta)) == nil {
 		return errors.New("it is another program's database, not a shorten data file")
 	}
-	if version := meta(tx, metaVersion); version < oldestFormat || version > FormatVersion {
+	if err := checkSmallBuckets(tx); err != nil {
+		return err
+	}
+	version := meta(tx, metaVersion)
+	if version < oldestFormat {
+		return store.Damagedf("the number of its format is missing")
+	}
+	if version > FormatVersion {
 		return fmt.Errorf("it has format %d, from a newer version of shorten; this one reads format %d", version, FormatVersion)
 	}
 	return nil

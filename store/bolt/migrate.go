@@ -39,6 +39,10 @@ func migrate(tx *bbolt.Tx) error {
 
 // convertDocuments returns the records that a file of format 1 will have.
 func convertDocuments(tx *bbolt.Tx) ([]store.Record, error) {
+	// Without its settings, the file's links would pass to other domains.
+	if err := checkNames(tx, bucketRecords, store.DocumentNames()); err != nil {
+		return nil, err
+	}
 	documents := map[string][]byte{}
 	for _, name := range store.DocumentNames() {
 		documents[name] = bucket(tx, bucketRecords).Get([]byte(name))
@@ -46,11 +50,14 @@ func convertDocuments(tx *bbolt.Tx) ([]store.Record, error) {
 	return store.ConvertDocuments(documents)
 }
 
-// prepare starts every commit until one has succeeded. It migrates an older
-// format, and stores the mark of a backup, which this commit would erase.
+// prepare starts every commit until one has succeeded. It refuses a file whose entries a write
+// would replace, migrates an older format, and stores the mark of a backup, which this commit would erase.
 func (f *File) prepare(tx *bbolt.Tx) error {
 	if f.prepared {
 		return nil
+	}
+	if err := checkSequences(tx); err != nil {
+		return err
 	}
 	tx.OnCommit(func() { f.prepared = true })
 	if mapPages(tx).isSnapshot() {
@@ -66,8 +73,9 @@ func (f *File) prepare(tx *bbolt.Tx) error {
 // migrates it, so no new record lands in an old format.
 func (f *File) prepareAtOpen() error {
 	var outdated bool
-	err := f.read(func(v *view) error {
-		outdated = isFormat1(v.tx)
+	// f.read would keep its transaction open, and closing a file that is refused would wait for that.
+	err := f.db.View(func(tx *bbolt.Tx) error {
+		outdated = isFormat1(tx)
 		return nil
 	})
 	if err != nil {

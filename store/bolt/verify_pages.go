@@ -10,7 +10,7 @@ import (
 )
 
 // verifyPages checks that every page is either in one tree or free, and that all
-// keys are in order. bbolt's own Check does the same, but cannot run beside a
+// keys are sound. bbolt's own Check does the same, but cannot run beside a
 // writer, and would therefore need a copy of the file.
 func verifyPages(tx *bbolt.Tx) error {
 	m := mapPages(tx)
@@ -39,7 +39,7 @@ func verifyPages(tx *bbolt.Tx) error {
 			return store.Damagedf("page %d is neither used nor free", id)
 		}
 	}
-	return nil
+	return verifyKeys(tx)
 }
 
 // A pageCensus notes the pages that are accounted for.
@@ -73,6 +73,9 @@ func (c *pageCensus) tree(id uint64, low, high []byte) error {
 		return store.Damagedf("page %d is no part of a tree", id)
 	}
 	if err := c.checkSize(p, 0); err != nil {
+		return err
+	}
+	if _, err := p.checkLayout(); err != nil {
 		return err
 	}
 	if err := c.addWhole(p); err != nil {
