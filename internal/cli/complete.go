@@ -56,11 +56,14 @@ func whileArgumentsFit(complete cobra.CompletionFunc) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		lines, directive := complete(cmd, args, typed)
-		return slices.DeleteFunc(lines, func(line string) bool {
-			word, _, _ := strings.Cut(line, "\t")
-			return slices.Contains(args, word)
-		}), directive
+		return slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(args, wordOf(line)) }), directive
 	}
+}
+
+// wordOf returns an offer without its description.
+func wordOf(line string) string {
+	word, _, _ := strings.Cut(line, "\t")
+	return word
 }
 
 func files(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -84,8 +87,12 @@ func listOf(complete cobra.CompletionFunc) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 		last := strings.LastIndex(typed, ",") + 1
 		lines, directive := complete(cmd, args, typed[last:])
-		for i := range lines {
-			lines[i] = typed[:last] + lines[i]
+		if last == 0 {
+			return lines, directive
+		}
+		// Cobra's script for bash matches no word that has both a comma and a description.
+		for i, line := range lines {
+			lines[i] = typed[:last] + wordOf(line)
 		}
 		return lines, directive
 	}

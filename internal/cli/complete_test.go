@@ -100,8 +100,9 @@ func TestCompletionKeepsTextAsText(t *testing.T) {
 		succeeds(t, "add", "example.com", "--no-reuse", "--tag="+tag)
 	}
 	succeeds(t, "add", "example.com/a$(date)", "--slug=the-link")
-	got := []string{offers(t, "tag rm "), succeeds(t, cobra.ShellCompRequestCmd, "show", "the-")}
-	if diff := cmp.Diff([]string{"spring sale", "the-link\thttps://example.com/a…\n:4\n"}, got); diff != "" {
+	got := []string{offers(t, "tag rm "), succeeds(t, cobra.ShellCompRequestCmd, "show", "the-"),
+		succeeds(t, cobra.ShellCompRequestCmd, "ls", "--tag=a,s")}
+	if diff := cmp.Diff([]string{"spring sale", "the-link\thttps://example.com/a…\n:4\n", "a,spring sale\n:4\n"}, got); diff != "" {
 		t.Error(diff)
 	}
 }
