@@ -10,18 +10,18 @@ import (
 // clicks, it has no Destination.
 type Preview struct {
 	ShortURL    string
-	Continue    string // the short URL with the visitor's query
 	Destination string
 }
 
 func (h *Handler) preview(w http.ResponseWriter, r *http.Request, link store.Link, destination string) error {
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		return onlyMethods(w, "GET, HEAD")
-	}
 	p := Preview{ShortURL: h.config.Domains.ByID(link.Domain).ShortURL(link.Code)}
-	p.Continue = p.ShortURL
-	if r.URL.RawQuery != "" {
-		p.Continue += "?" + r.URL.RawQuery
+	switch r.Method {
+	case http.MethodGet, http.MethodHead:
+	case http.MethodPost:
+		continueTo(w, r, p.ShortURL)
+		return nil
+	default:
+		return onlyMethods(w, "GET, HEAD, POST")
 	}
 	line := "this link does not show where it leads"
 	if !link.HidesDestination() {
@@ -34,4 +34,14 @@ func (h *Handler) preview(w http.ResponseWriter, r *http.Request, link store.Lin
 		sendText(w, http.StatusOK, line)
 	}
 	return nil
+}
+
+// continueTo answers the button of a preview. That is a form and no link, because the
+// server never sees a fragment, and a browser keeps one only across a redirect.
+func continueTo(w http.ResponseWriter, r *http.Request, shortURL string) {
+	if r.URL.RawQuery != "" {
+		shortURL += "?" + r.URL.RawQuery
+	}
+	w.Header().Set("Location", shortURL)
+	w.WriteHeader(http.StatusSeeOther)
 }

@@ -90,7 +90,7 @@ func TestBrowser(t *testing.T) {
 	step("the preview passes a fragment on", func(t *testing.T) {
 		s.Add(`{"slug": "previewed", "url": "` + elsewhere + `/page", "forward_query": true}`)
 		b.open(base + "/previewed+?a=1#part")
-		b.leave(click(".button.primary"))
+		b.leave(click("button"))
 		equal(t, "destination", b.eval("location.href"), elsewhere+"/page?a=1#part")
 		s.API("DELETE", "/links/previewed", "")
 	})

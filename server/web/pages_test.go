@@ -164,7 +164,7 @@ func TestAVisitorCanGoOn(t *testing.T) {
 	s.Add(`{"slug": "open", "url": "https://example.com/", "forward_query": true}`)
 	s.Add(`{"slug": "locked", "url": "https://example.com/", "password": "sesame"}`)
 	u := s.visitor()
-	equal(t, "Continue", value(u.get("/open+?a=1&b=%20").one("class", "button primary"), "href"), s.URL+"/open?a=1&b=%20")
+	equal(t, "Continue", u.get("/open+?a=1&b=%20").submit("Continue").want(http.StatusSeeOther).Location(), s.URL+"/open?a=1&b=%20")
 	page := u.get("/locked")
 	for tries := 0; page.Status != http.StatusTooManyRequests && tries < 100; tries++ {
 		page = page.submit("Continue", "password", strings.Repeat("x", 73)) // It is too long to need a slow hash.

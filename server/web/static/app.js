@@ -125,11 +125,6 @@ function renewToken({ persisted }) {
   if (persisted && token) token.value = crypto.getRandomValues(new BigUint64Array(3)).join("-");
 }
 
-// The server never sees a fragment, so only the page can pass it on.
-function keepFragment() {
-  for (const link of $$("[data-keeps-fragment]")) link.hash = location.hash;
-}
-
 // A browser cannot point at a faulty field while that is collapsed.
 function expand({ target }) {
   for (let part = target.closest("details"); part; part = part.parentElement.closest("details")) part.open = true;
@@ -150,8 +145,6 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("change", countTicked);
 addEventListener("pageshow", () => countTicked());
 addEventListener("pageshow", renewToken);
-addEventListener("hashchange", keepFragment);
-keepFragment();
 tidyAddress();
 reloadAfterBack();
 useZone();
