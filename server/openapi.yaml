@@ -3,7 +3,8 @@ info:
   title: shorten
   version: "1"
   description: |
-    The API of a shorten server. Every route but the creating ones needs a key.
+    The API of a shorten server. Every route needs a key, except that a public or
+    local-only server lets anyone create links.
     An admin may do everything. The role edit sees and changes all links, member sees
     all and changes its own, create sees and changes its own, read sees all, and backup
     takes backups. Unknown fields and parameters are refused.
@@ -71,11 +72,11 @@ paths:
       summary: List links
       parameters:
         - {name: q, in: query, schema: {type: string}, description: "Words in any order and case, in a code, URL, title or tag; a short URL finds its link first"}
-        - {name: tag, in: query, schema: {type: array, items: {type: string}}, description: "A link must have all"}
+        - {name: tag, in: query, schema: {type: array, items: {type: string}}, description: "Only the links that have all of these tags"}
         - {name: check, in: query, description: The result of the last check, schema: {$ref: "#/components/schemas/CheckState"}}
-        - {name: state, in: query, schema: {type: string, enum: [active, scheduled, expired, used_up, deleted, all]}, description: "All but deleted if left out"}
+        - {name: state, in: query, schema: {type: string, enum: [active, scheduled, expired, used_up, deleted, all]}, description: "If left out, all links but the deleted ones"}
         - {name: owner, in: query, schema: {type: string}, description: "A user's name, admins, anonymous, or key:NAME"}
-        - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus reverses"}
+        - {name: sort, in: query, schema: {type: string, default: newest, pattern: "^(oldest|-?(newest|created|clicks|code|title|url))$"}, description: "A minus in front reverses the order"}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/cursor"}
         - {name: all, in: query, schema: {type: boolean}, description: "Send this page and all that follow, one on each line. The last has an empty next."}
@@ -93,7 +94,7 @@ paths:
       security: [{bearer: []}, {header: []}, {}]
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Batch"}}}}
       responses:
-        "200": {description: In the order asked, content: {application/json: {schema: {$ref: "#/components/schemas/Outcomes"}}}}
+        "200": {description: One outcome for each link in the order of the request, content: {application/json: {schema: {$ref: "#/components/schemas/Outcomes"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/links/{code}:
     get:
@@ -154,7 +155,7 @@ paths:
   /api/v1/links/{code}/undo:
     post:
       operationId: undo
-      summary: Take back the last change that is not yet taken back
+      summary: Take back the last change; repeat to go further back
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
@@ -174,7 +175,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     post:
       operationId: share
-      summary: Make that address, or get the one that there is
+      summary: Make a secret address that shows a link's clicks, or get the existing one
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
@@ -183,7 +184,7 @@ paths:
         default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: unshare
-      summary: Revoke that address for good
+      summary: Revoke the secret address of a link's clicks for good
       parameters:
         - {$ref: "#/components/parameters/code"}
         - {$ref: "#/components/parameters/domain"}
@@ -262,7 +263,7 @@ paths:
     post:
       operationId: checkLinks
       summary: Request destinations now, and store the results
-      description: With no body, it checks every link that the key may change. The URL of a locked or limited link is never requested.
+      description: With no body, it checks every link that the key may change. The URL of a link with a password or a click limit is never requested.
       requestBody:
         content:
           application/json:
@@ -319,7 +320,7 @@ paths:
   /api/v1/bulk/{id}/undo:
     post:
       operationId: undoBulk
-      summary: Take back a bulk change, as another
+      summary: Take back a bulk change, which is itself a bulk change
       description: Links that have been changed since stay as they are, and are reported as failed.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}}
@@ -490,7 +491,7 @@ paths:
   /api/v1/hooks/{id}:
     delete:
       operationId: removeHook
-      summary: Remove a webhook, with the events that wait for it (admin)
+      summary: Remove a webhook, and the events that it has not been sent yet (admin)
       parameters:
         - {name: id, in: path, required: true, schema: {type: integer}}
       responses:
@@ -565,9 +566,9 @@ paths:
   /api/v1/verify:
     post:
       operationId: verify
-      summary: Check the data file (admin)
+      summary: Check the data file for damage (admin)
       responses:
-        "200": {description: It is sound, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
+        "200": {description: No damage was found, content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}}
         default: {$ref: "#/components/responses/Problem"}
   /api/v1/openapi.yaml:
     get:
@@ -582,26 +583,26 @@ components:
     bearer: {type: http, scheme: bearer}
     header: {type: apiKey, in: header, name: X-Api-Key}
   parameters:
-    keyUser: {name: user, in: query, schema: {type: string}, description: The user whom the key acts as}
+    keyUser: {name: user, in: query, schema: {type: string}, description: The user whose key it is}
     code: {name: code, in: path, required: true, schema: {type: string}, description: "A code, an alias or a short URL, as one percent-encoded segment"}
     domain: {name: domain, in: query, schema: {type: string}, description: "The default domain if left out"}
     ifMatch: {name: If-Match, in: header, schema: {type: string}, description: "The ETag of an earlier answer. If the link has changed since, the answer is 412."}
-    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: "A page of large items has fewer"}
-    cursor: {name: cursor, in: query, schema: {type: string}, description: "The next or previous of another page"}
-    from: {name: from, in: query, schema: {type: string}, description: "An instant, a date, or a span before now; the beginning if left out"}
-    to: {name: to, in: query, schema: {type: string}, description: "As from, but a date counts whole; now if left out"}
-    via: {name: via, in: query, schema: {type: string}, description: "Only the clicks with this name in codes"}
-    source: {name: source, in: query, schema: {type: string}, description: "Only the clicks with this name in sources"}
-    destination: {name: destination, in: query, schema: {type: string}, description: "Only the clicks with this name in destinations"}
-    referrer: {name: referrer, in: query, schema: {type: string}, description: "Only the clicks with this name in referrers; (none) is the empty name, here and in the other lists"}
-    country: {name: country, in: query, schema: {type: string}, description: "Only the clicks with this name in countries"}
-    browser: {name: browser, in: query, schema: {type: string}, description: "Only the clicks with this name in browsers"}
-    system: {name: system, in: query, schema: {type: string}, description: "Only the clicks with this name in systems"}
-    device: {name: device, in: query, schema: {type: string}, description: "Only the clicks with this name in devices"}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: "The most items on a page. A page also ends at about 4 MB."}
+    cursor: {name: cursor, in: query, schema: {type: string}, description: "The field next or previous of an earlier page"}
+    from: {name: from, in: query, schema: {type: string}, description: "A time in RFC 3339, a date, or how long ago, such as 7d; the beginning if left out"}
+    to: {name: to, in: query, schema: {type: string}, description: "Written like from, but a date includes its whole day; now if left out"}
+    via: {name: via, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under codes"}
+    source: {name: source, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under sources"}
+    destination: {name: destination, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under destinations"}
+    referrer: {name: referrer, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under referrers; (none) is the empty name, here and in the other lists"}
+    country: {name: country, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under countries"}
+    browser: {name: browser, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under browsers"}
+    system: {name: system, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under systems"}
+    device: {name: device, in: query, schema: {type: string}, description: "Only the clicks that are listed with this name under devices"}
     statsFormat: {name: format, in: query, schema: {type: string, enum: [json, csv], default: json}}
     size: {name: size, in: query, schema: {type: integer, maximum: 4096}, description: "The image's side in pixels"}
     tz: {name: tz, in: query, schema: {type: string}, description: "An IANA name or an offset; UTC if left out"}
-    interval: {name: interval, in: query, schema: {type: string, enum: [hour, day, month]}, description: "What fits if left out"}
+    interval: {name: interval, in: query, schema: {type: string, enum: [hour, day, month]}, description: "If left out, the one that suits the period"}
   requestBodies:
     Fields:
       required: true
@@ -644,7 +645,7 @@ components:
         owner: {type: string, description: "The user who owns it, if one does"}
         starts_at: {type: string, format: date-time, nullable: true}
         expires_at: {type: string, format: date-time, nullable: true}
-        max_clicks: {type: integer, nullable: true}
+        max_clicks: {type: integer, nullable: true, description: How many clicks the link allows in all}
         has_password: {type: boolean}
         redirect_status: {type: integer, nullable: true}
         forward_query: {type: boolean}
@@ -666,16 +667,16 @@ components:
         url: {type: string, nullable: true, description: "Needed for a new link"}
         slug: {type: string, nullable: true, maxLength: 200, description: "In a patch, the old code stays as an alias"}
         aliases: {type: array, items: {type: string}, nullable: true, maxItems: 100}
-        add_aliases: {type: array, items: {type: string}, nullable: true, description: "Unlike aliases, safe beside another edit"}
+        add_aliases: {type: array, items: {type: string}, nullable: true, description: "Adds these and keeps the others, even those that someone has just added"}
         remove_aliases: {type: array, items: {type: string}, nullable: true}
         domain: {type: string, nullable: true}
         title: {type: string, nullable: true, maxLength: 1000}
         tags: {type: array, items: {type: string}, nullable: true, maxItems: 50}
-        add_tags: {type: array, items: {type: string}, nullable: true, description: "Unlike tags, safe beside another edit"}
+        add_tags: {type: array, items: {type: string}, nullable: true, description: "Adds these and keeps the others, even those that someone has just added"}
         remove_tags: {type: array, items: {type: string}, nullable: true}
-        starts_at: {type: string, nullable: true, description: "An instant with an offset, a date (00:00 UTC), or a span from now such as 7d"}
-        expires_at: {type: string, nullable: true, description: "An instant with an offset, a date (00:00 UTC), or a span from now such as 7d"}
-        max_clicks: {type: integer, nullable: true, minimum: 1}
+        starts_at: {type: string, nullable: true, description: "A time in RFC 3339, a date (00:00 UTC), or how long from now, such as 7d"}
+        expires_at: {type: string, nullable: true, description: "A time in RFC 3339, a date (00:00 UTC), or how long from now, such as 7d"}
+        max_clicks: {type: integer, nullable: true, minimum: 1, description: "How many clicks the link allows in all. One person who clicks twice uses two."}
         password: {type: string, nullable: true, description: "At most 72 bytes"}
         redirect_status: {type: integer, nullable: true, description: "301, 302, 307 or 308"}
         forward_query: {type: boolean, nullable: true}
@@ -757,7 +758,7 @@ components:
         delete: {type: boolean}
         restore: {type: boolean}
         codes: {type: array, items: {type: string}, maxItems: 100000}
-        domain: {type: string, description: Of the codes}
+        domain: {type: string, description: The domain of the codes}
         filter: {$ref: "#/components/schemas/BulkFilter"}
         dry_run: {type: boolean}
     FromTo:
@@ -776,10 +777,10 @@ components:
       required: [state]
       properties:
         state: {$ref: "#/components/schemas/CheckState"}
-        status: {type: integer, description: "Of the last answer, if there was one"}
+        status: {type: integer, description: "The HTTP status of the last answer, if there was one"}
         reason: {type: string, description: "Why it is failing, dead or unknown"}
         moved_to: {type: string}
-        title: {type: string, description: Of the page}
+        title: {type: string, description: The title of the destination page}
         checked_at: {type: string, format: date-time}
         failing_since: {type: string, format: date-time}
     CheckReport:
@@ -789,7 +790,7 @@ components:
       properties:
         checked: {type: integer}
         states: {type: object, additionalProperties: {type: integer}, description: The checked links by their results}
-        skipped: {type: integer, description: Links whose URL may not be requested}
+        skipped: {type: integer, description: "Links that a check never requests, such as those with a password or a click limit"}
         postponed: {type: integer, description: Links whose host has asked for a pause}
         links:
           type: array
@@ -798,7 +799,7 @@ components:
             type: object
             additionalProperties: false
             properties: {code: {type: string}, short_url: {type: string}, url: {type: string}, check: {$ref: "#/components/schemas/Check"}}
-        network_down: {type: boolean, description: "Nearly everything failed at once, so the run has ended and marked no link for it"}
+        network_down: {type: boolean, description: "Nearly everything failed at once, so the run has ended and no link was marked as failing because of it"}
         done: {type: boolean}
         problem: {$ref: "#/components/schemas/Problem"}
     BulkFilter:
@@ -819,12 +820,12 @@ components:
         id: {type: string, description: "Empty for a dry run, and if nothing was changed"}
         dry_run: {type: boolean}
         changed: {type: integer}
-        unchanged: {type: integer, description: Links that were as asked already}
+        unchanged: {type: integer, description: Links that needed no change}
         failed: {type: integer}
         skipped: {type: integer, description: "Links that a replace leaves alone, since they are deleted or have the new start"}
-        skips: {type: array, description: That were skipped, items: {$ref: "#/components/schemas/BulkLink"}}
+        skips: {type: array, description: The links that were skipped, items: {$ref: "#/components/schemas/BulkLink"}}
         purged: {type: integer, description: Links that an undo found erased}
-        links: {type: array, description: That were changed, items: {$ref: "#/components/schemas/BulkLink"}}
+        links: {type: array, description: The links that were changed, items: {$ref: "#/components/schemas/BulkLink"}}
         problems: {type: array, description: That failed, items: {$ref: "#/components/schemas/BulkLink"}}
         done: {type: boolean}
         error: {type: string, description: Why it ended early}
@@ -894,8 +895,8 @@ components:
       properties:
         clicks: {type: integer}
         bot_clicks: {type: integer}
-        previous_clicks: {type: integer, description: Of the equally long period before}
-        imported_clicks: {type: integer, description: In no period}
+        previous_clicks: {type: integer, description: The clicks of the equally long period before}
+        imported_clicks: {type: integer, description: "Clicks that came with an import. They have no dates, so no period counts them."}
         from: {type: string, format: date-time}
         to: {type: string, format: date-time}
         interval: {type: string, enum: [hour, day, month]}
@@ -909,8 +910,8 @@ components:
         browsers: {type: array, items: {$ref: "#/components/schemas/Share"}}
         systems: {type: array, items: {$ref: "#/components/schemas/Share"}}
         devices: {type: array, items: {$ref: "#/components/schemas/Share"}}
-        cut_days: {type: array, items: {type: string, format: date}, description: "Days of data format 1 that the lists of visitors count whole"}
-        skipped_days: {type: array, items: {type: string, format: date}, description: "Days of data format 1 to which the filter cannot be applied"}
+        cut_days: {type: array, items: {type: string, format: date}, description: "Days that an older version stored. The lists count all of their clicks, even those outside the period."}
+        skipped_days: {type: array, items: {type: string, format: date}, description: "Days that an older version stored with too little detail for the filter. Their clicks are left out."}
     Point:
       type: object
       additionalProperties: false
@@ -923,7 +924,7 @@ components:
       additionalProperties: false
       required: [name, clicks]
       properties:
-        name: {type: string, description: "Empty if unknown or direct; (other) closes a list that is cut"}
+        name: {type: string, description: "Empty if unknown or direct; (other) sums up the rest of a long list"}
         clicks: {type: integer}
     Codes:
       type: object
@@ -972,7 +973,7 @@ components:
       required: [links]
       properties:
         links: {type: integer}
-        id: {type: string, description: Of the bulk change}
+        id: {type: string, description: The id of the bulk change}
     Keys:
       type: object
       additionalProperties: false
@@ -987,8 +988,8 @@ components:
         id: {type: integer, description: Never used for another key}
         yourls: {type: boolean, description: Whether it can make YOURLS's timed signatures}
         name: {type: string}
-        user: {type: string, description: "Whom it acts as, if anybody"}
-        role: {type: string, enum: [admin, edit, member, create, read, backup, none], description: As its user's role limits it now}
+        user: {type: string, description: "The user whose key it is, if any"}
+        role: {type: string, enum: [admin, edit, member, create, read, backup, none], description: "The role that it has now, which is never more than its user's"}
         created_at: {type: string, format: date-time}
         last_used_at: {type: string, format: date-time, nullable: true}
         key: {type: string, description: Only when it is made or rotated}
@@ -1017,7 +1018,7 @@ components:
         format: {type: string, enum: [json, slack, discord, ntfy]}
         created_at: {type: string, format: date-time}
         failing_since: {type: string, format: date-time, nullable: true}
-        dropped: {type: integer, description: Events that were given up}
+        dropped: {type: integer, description: Events that could not be delivered and will not be tried again}
         deliveries: {type: array, description: "The last 20, newest first", items: {$ref: "#/components/schemas/Delivery"}}
         secret: {type: string, description: Only when it is made}
     Hooks:
@@ -1035,7 +1036,7 @@ components:
         type: {type: string}
         at: {type: string, format: date-time}
         attempt: {type: integer}
-        status: {type: integer, description: "Of the answer, if there was one"}
+        status: {type: integer, description: "The HTTP status of the answer, if there was one"}
         error: {type: string}
     NewKey:
       type: object
@@ -1080,7 +1081,7 @@ components:
       additionalProperties: false
       required: [links, to]
       properties:
-        links: {type: integer, description: How many passed on}
+        links: {type: integer, description: How many links got a new owner}
         to: {type: string}
     Login:
       type: object
@@ -1104,14 +1105,14 @@ components:
       properties:
         program: {type: string, description: "The shortener that wrote the file, if that shows"}
         warned: {type: integer, description: The number of warnings}
-        warnings: {type: array, description: "About rows that came in, but not whole", items: {$ref: "#/components/schemas/RowProblem"}}
+        warnings: {type: array, description: "About rows that were imported with something changed or left out", items: {$ref: "#/components/schemas/RowProblem"}}
         unused_columns: {type: array, items: {$ref: "#/components/schemas/UnusedColumn"}}
         format: {type: string}
         dry_run: {type: boolean}
         created: {type: integer}
         updated: {type: integer}
-        id: {type: string, description: Of the bulk change that made the updates}
-        links: {type: array, description: That were updated, items: {$ref: "#/components/schemas/BulkLink"}}
+        id: {type: string, description: The id of the bulk change that made the updates}
+        links: {type: array, description: The links that were updated, items: {$ref: "#/components/schemas/BulkLink"}}
         unchanged: {type: integer}
         failed: {type: integer}
         problems: {type: array, items: {$ref: "#/components/schemas/RowProblem"}}
@@ -1133,7 +1134,7 @@ components:
       required: [name, rows]
       properties:
         name: {type: string}
-        rows: {type: integer, description: That had a value in it}
+        rows: {type: integer, description: How many rows had a value in it}
     Advice:
       type: object
       additionalProperties: false

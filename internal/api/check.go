@@ -91,7 +91,7 @@ func (r CheckReport) Summary() string {
 		text = fmt.Sprintf("Checked %d: %s.", r.Checked, strings.Join(counts, ", "))
 	}
 	if r.Skipped > 0 {
-		text += fmt.Sprintf(" Skipped %d that may not be requested, such as locked, limited or expired links.", r.Skipped)
+		text += fmt.Sprintf(" Skipped %d that a check never requests, such as links that have a password or a click limit, or have expired.", r.Skipped)
 	}
 	if r.Postponed > 0 {
 		text += fmt.Sprintf(" Postponed %d whose site has asked for a pause.", r.Postponed)

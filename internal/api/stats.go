@@ -109,8 +109,8 @@ func (l StatsList) Tells(s *Stats) bool {
 // Caveats says in sentences where days that an older version stored make the figures inexact.
 func (s Stats) Caveats() (sentences []string) {
 	if len(s.CutDays) > 0 {
-		sentences = append(sentences, "The lists of visitors count all of "+someDays(s.CutDays)+
-			", beyond this period: an older version kept them by whole days.")
+		sentences = append(sentences, "The lists count the clicks of all of "+someDays(s.CutDays)+
+			", even those outside this period: an older version kept them by whole days.")
 	}
 	if len(s.SkippedDays) > 0 {
 		sentences = append(sentences, "Clicks of "+someDays(s.SkippedDays)+

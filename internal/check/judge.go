@@ -55,7 +55,7 @@ func (t *trail) judgeStatus(got answer) outcome {
 	case got.botWall:
 		return unknown(status, "the site lets no program in")
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return unknown(status, "the site refuses us, and may let people in")
+		return unknown(status, "the site refuses the check, but may work in a browser")
 	case status == http.StatusTooManyRequests:
 		return unknown(status, "the site asks us to come back later")
 	case missing && !t.asVisitor():

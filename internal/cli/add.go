@@ -23,6 +23,8 @@ func (a *app) addCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add URL...",
 		Short: "Shorten URLs; - reads them from standard input",
+		Long: `Shorten URLs, and print one short URL a line. With - in place of a URL, read them
+from standard input. Adding a URL again with the same options gives the same link.`,
 		Example: `  shorten add https://example.com/manual --slug docs --tag work
   shorten add https://example.com/v2.1.zip --slug latest --update
   shorten add - < urls.txt`,
@@ -46,9 +48,9 @@ func (a *app) addCommand() *cobra.Command {
 		},
 	}
 	linkFlags(cmd.Flags(), &fields)
-	cmd.Flags().Var(fieldFlag{&fields, "domain", "host"}, "domain", "the domain, where there are several")
+	cmd.Flags().Var(fieldFlag{&fields, "domain", "host"}, "domain", "the host of the short URL, if the server has several domains")
 	cmd.Flags().BoolVar(&noReuse, "no-reuse", false, "make a new link even if the URL has one")
-	cmd.Flags().BoolVar(&update, "update", false, "if a link has the slug, change it")
+	cmd.Flags().BoolVar(&update, "update", false, "if a link has the slug already, change that link")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if fields.URL.Given {
 			args = append(args, fields.URL.Value)

@@ -49,7 +49,7 @@ func (a *app) backupCommand() *cobra.Command {
 func (a *app) checkBackupPath(path string) error {
 	if path == "-" {
 		if terminalWidth(a.stdout) > 0 {
-			return store.Invalidf("a backup is not for the terminal; name a file")
+			return store.Invalidf("a backup would garble the terminal; name a file, or send it to a pipe")
 		}
 		return nil
 	}

@@ -20,9 +20,9 @@ type bulkFlags struct {
 // newBulkFlags adds --where, --where-owner, --dry-run, and a flag for tags under the given name.
 func newBulkFlags(cmd *cobra.Command, tagFlag string) *bulkFlags {
 	f := &bulkFlags{cmd: cmd, tagFlag: tagFlag}
-	cmd.Flags().StringVar(&f.filter.Search, "where", "", "the links that ls finds for this `query`")
-	cmd.Flags().StringSliceVar((*[]string)(&f.filter.Tags), tagFlag, nil, "the links with this `tag`")
-	cmd.Flags().StringVar(&f.filter.Owner, "where-owner", "", "the links of this `owner`: a user, admins, or key:NAME")
+	cmd.Flags().StringVar(&f.filter.Search, "where", "", "only the links that a search for this `query` finds")
+	cmd.Flags().StringSliceVar((*[]string)(&f.filter.Tags), tagFlag, nil, "only the links with this `tag`")
+	cmd.Flags().StringVar(&f.filter.Owner, "where-owner", "", "only the links of this `owner`: a user, admins, or key:NAME")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "show each link before and after, and change nothing")
 	return f
 }

@@ -25,7 +25,7 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Find the links whose destinations are gone or have moved",
 		Long: `Request the destinations of all links, or of those that a search finds, and list
 the ones that are not ok. It exits with 1 if any is failing or dead. Links with a
-password or a limit on clicks are never requested.`,
+password or a click limit are never requested.`,
 		Example: `  shorten check
   shorten check --tag print
   shorten check --only failing

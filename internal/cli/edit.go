@@ -18,19 +18,19 @@ func (a *app) editCommand() *cobra.Command {
 		Use:   "edit CODE...",
 		Short: "Change a link, or many at once",
 		Long: `Change a link. An empty value clears a field. --tag, --rule and --split
-replace the link's lists; --alias adds to its aliases, since those are in use.
+replace what the link has. --alias only adds, and --remove-alias takes one away.
 
-Several codes, --where or --where-tag make one bulk change, which undo --bulk
-takes back.`,
+To change many links at once, give several codes, or select the links with --where,
+--where-tag or --where-owner. That is one bulk change, which undo --bulk takes back.`,
 		Example: `  shorten edit docs --url https://example.com/manual/v2
   shorten edit docs --slug manual --expires ''
   shorten edit --where-tag sale --expires 7d --dry-run`,
 		Annotations: map[string]string{setsDestinations: "yes"},
 	}
 	linkFlags(cmd.Flags(), &fields)
-	cmd.Flags().Var(fieldFlag{&fields, "remove_aliases", "code"}, "remove-alias", "stop answering to this code")
-	cmd.Flags().Var(fieldFlag{&fields, "add_tags", "tag"}, "add-tag", "one more tag; the others stay")
-	cmd.Flags().Var(fieldFlag{&fields, "remove_tags", "tag"}, "remove-tag", "drop this tag; the others stay")
+	cmd.Flags().Var(fieldFlag{&fields, "remove_aliases", "code"}, "remove-alias", "remove this alias, so that it stops working")
+	cmd.Flags().Var(fieldFlag{&fields, "add_tags", "tag"}, "add-tag", "add this tag; the others stay")
+	cmd.Flags().Var(fieldFlag{&fields, "remove_tags", "tag"}, "remove-tag", "remove this tag; the others stay")
 	ref := domainFlag(cmd)
 	bulk := newBulkFlags(cmd, "where-tag")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
@@ -38,7 +38,7 @@ takes back.`,
 		case !bulk.filters():
 			return takes(1, -1)(cmd, args)
 		case len(args) > 0:
-			return errors.New("give codes, or --where and --where-tag, but not both")
+			return errors.New("give codes, or select links with the --where flags, but not both")
 		}
 		return nil
 	}

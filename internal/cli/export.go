@@ -26,8 +26,8 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	format := cmd.Flags().String("format", "jsonl",
 		"the `format`: jsonl, which keeps every field; csv; or nginx, caddy, netlify or html, which redirect without shorten")
-	noClicks := cmd.Flags().Bool("no-clicks", false, "give the same bytes until a link is changed")
-	domain := cmd.Flags().String("domain", "", "the `host` that the redirects are for; the first by default")
+	noClicks := cmd.Flags().Bool("no-clicks", false, "leave out the counts of clicks, so that the output changes only when a link does")
+	domain := cmd.Flags().String("domain", "", "the `host` that the redirects are for; by default the first domain")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		request := api.Request{Method: http.MethodGet, Path: "/export", Query: url.Values{"format": {*format}}}
 		if *noClicks {
@@ -37,7 +37,7 @@ func (a *app) exportCommand() *cobra.Command {
 			request.Query.Set("domain", *domain)
 		}
 		if *format == "html" && terminalWidth(a.stdout) > 0 {
-			return store.Invalidf("the pages come as a zip; add > links.zip")
+			return store.Invalidf("the format html is a zip file; add > links.zip")
 		}
 		_, isStatic := static.Named(*format)
 		if isStatic {

@@ -15,7 +15,7 @@ import (
 func (a *app) hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "hook",
-		Short:   "Tell a chat or a program what happens, by webhooks",
+		Short:   "Manage webhooks, which send events to a chat or a program",
 		Example: "  shorten hook add https://ntfy.example.com/links --event link.dead",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
@@ -28,7 +28,7 @@ func (a *app) hookCommand() *cobra.Command {
 		RunE:    a.withClient(a.listHooks),
 	}, &cobra.Command{
 		Use:     "rm ID",
-		Short:   "Remove a webhook, with the events that wait for it",
+		Short:   "Remove a webhook, and the events that it has not been sent yet",
 		Example: "  shorten hook rm 1",
 		Args:    takes(1, 1),
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
@@ -36,7 +36,7 @@ func (a *app) hookCommand() *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use:     "test ID",
-		Short:   "Send a webhook a test event now, and fail if it is not taken",
+		Short:   "Send a webhook a test event now, and fail unless the receiver accepts it",
 		Example: "  shorten hook test 1",
 		Args:    takes(1, 1),
 		RunE:    a.withClient(a.testHook),
@@ -47,8 +47,8 @@ func (a *app) hookCommand() *cobra.Command {
 func (a *app) hookAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "add URL",
-		Short:       "Make a webhook, and print its signing secret for the only time",
-		Long:        "Make a webhook, and print its signing secret for the only time.\n\nThe events are:\n  " + strings.ReplaceAll(api.JoinNames(api.EventTypes()), ", ", "\n  "),
+		Short:       "Make a webhook, and print its signing secret once",
+		Long:        "Make a webhook, and print its signing secret, which is never shown again.\n\nThe events are:\n  " + strings.ReplaceAll(api.JoinNames(api.EventTypes()), ", ", "\n  "),
 		Example:     "  shorten hook add https://example.com/hooks/shorten\n  shorten hook add \"$SLACK_URL\" --event link.dead --event backup.failed",
 		Args:        takes(1, 1),
 		Annotations: map[string]string{mayCreateData: "yes"},
@@ -123,5 +123,5 @@ func lastDelivery(hook api.Hook) string {
 	if last.Error != "" {
 		outcome = " failed: " + last.Error
 	}
-	return localTime(last.At) + outcome + textIf(hook.Dropped > 0, " ("+some(hook.Dropped, "event")+" given up)")
+	return localTime(last.At) + outcome + textIf(hook.Dropped > 0, " ("+some(hook.Dropped, "event")+" never delivered)")
 }

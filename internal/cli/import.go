@@ -19,10 +19,10 @@ import (
 func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import FILE",
-		Short: "Bring in another shortener's export; - reads standard input",
-		Long: `Bring in another shortener's export, a spreadsheet or a list of URLs. The format
+		Short: "Import links from another shortener or a spreadsheet; - reads standard input",
+		Long: `Import another shortener's export, a spreadsheet or a list of URLs. The format
 is recognised from the content. Running it again adds nothing twice. A bad row is
-reported, and the rest go in. The report also names what was not kept.
+reported, and the others are imported. The report also names what was not kept.
 
 Nothing is overwritten without --update. With it, a link whose code is in the
 file gets the fields that the file has, and keeps the others.`,
@@ -32,7 +32,7 @@ file gets the fields that the file has, and keeps the others.`,
 	flags := cmd.Flags()
 	dryRun := flags.Bool("dry-run", false, "only report what would happen")
 	update := flags.Bool("update", false, "change the links whose codes exist, as one bulk change")
-	columns := flags.StringArray("column", nil, "map a header that is not recognised, as `Header=field`")
+	columns := flags.StringArray("column", nil, "say which field a column holds, as `Header=field`, if its header is not recognised")
 	dateOrder := flags.String("date-order", "", "the `order` of dates such as 03/04/2027: dmy or mdy")
 	encoding := flags.String("encoding", "", "the `encoding` of a file that is not Unicode, such as windows-1252")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {

@@ -20,7 +20,7 @@ func (a *app) keyCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	user := cmd.PersistentFlags().String("user", "", "the `user` whom the key acts as")
+	user := cmd.PersistentFlags().String("user", "", "the `user` whose key it is")
 	request := func(method, path string) api.Request {
 		if *user == "" {
 			return api.Request{Method: method, Path: path}
@@ -37,7 +37,7 @@ func (a *app) keyCommand() *cobra.Command {
 		}),
 	}, &cobra.Command{
 		Use:     "rotate NAME",
-		Short:   "Replace a key's secret, and print it for the only time; the key keeps its links",
+		Short:   "Replace a key's secret, and print it once; the key keeps its links",
 		Example: "  shorten key rotate phone",
 		Args:    takes(1, 1),
 		RunE: a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
@@ -58,14 +58,14 @@ func (a *app) keyCommand() *cobra.Command {
 func (a *app) keyAddCommand(user *string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "add NAME",
-		Short:       "Make a key, and print it for the only time",
-		Long:        "Make a key, and print it for the only time.\n\n" + rolesHelp,
+		Short:       "Make a key, and print it once",
+		Long:        "Make a key, and print it. It is never shown again.\n\n" + rolesHelp,
 		Example:     "  shorten key add phone\n  shorten key add laptop --user ana\n  shorten key add dashboard --role read\n  shorten key add wordpress --yourls",
 		Args:        takes(1, 1),
 		Annotations: map[string]string{mayCreateData: "yes"},
 	}
-	role := cmd.Flags().String("role", "", "the `role`; if left out, create, or for a user's key whatever role the user has")
-	yourls := cmd.Flags().Bool("yourls", false, "for an app that sends YOURLS's timed signatures; the data then holds the key itself")
+	role := cmd.Flags().String("role", "", "the key's `role` (default: create, or with --user that user's role)")
+	yourls := cmd.Flags().Bool("yourls", false, "for an app that sends YOURLS's timed signatures; the key is then stored as it is, not as a hash")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		key := api.NewKey{Name: args[0], User: *user, Role: store.Role(*role), YOURLS: *yourls}
 		return a.printSecret(ctx, client, api.Request{Method: http.MethodPost, Path: "/keys", Body: key})

@@ -25,7 +25,7 @@ func (a *app) logCommand() *cobra.Command {
 	flags := cmd.Flags()
 	bulk := flags.String("bulk", "", "show the links of the bulk change with this `id`")
 	limit := flags.Int("limit", api.DefaultLimit, "the `number` of entries on a page")
-	cursor := flags.String("cursor", "", "go on from this `cursor`, the next of an earlier --json page")
+	cursor := flags.String("cursor", "", "start at this `cursor`, which is the field next of an earlier --json page")
 	all := flags.Bool("all", false, "print every page")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, _ []string) error {
 		path, printPage := "/audit", a.printAuditPage

@@ -13,7 +13,7 @@ func (a *app) loginCommand() *cobra.Command {
 	var revoke bool
 	cmd := &cobra.Command{
 		Use:   "login [NAME]",
-		Short: "Print a link that signs one browser in",
+		Short: "Print a one-time link that signs a browser in to the web pages",
 		Long: "Print a link that signs one browser in. With no name it has your rights, and lasts 15 minutes.\n" +
 			"With a user's name it is an invitation for that user, and lasts 3 days.",
 		Example: "  shorten login\n  shorten login ana\n  shorten login --revoke",
@@ -33,6 +33,6 @@ func (a *app) loginCommand() *cobra.Command {
 			return a.result(login, login.URL)
 		}),
 	}
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "sign every browser out instead, or those of the user")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "sign out every browser instead, or with a name those of that user")
 	return cmd
 }

@@ -11,8 +11,8 @@ import (
 func (a *app) replaceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replace FROM TO",
-		Short: "Swap the start of many destinations, as after a site has moved",
-		Long: `Swap the start of every destination that begins with FROM, in rules, splits and
+		Short: "Replace the start of many destinations, as after a site has moved",
+		Long: `Replace the start of every destination that begins with FROM, in rules, splits and
 fallbacks too. FROM matches whole parts of a URL, and the rest of each URL stays
 as it is. undo --bulk takes the whole change back.`,
 		Example: `  shorten replace https://old.example.com https://example.com/blog --dry-run

@@ -17,7 +17,7 @@ import (
 func (a *app) restoreCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "restore FILE",
-		Short: "Put a backup in place of the data, or carry it into PostgreSQL",
+		Short: "Put a backup in place of the data, or load it into PostgreSQL",
 		Long: `Verify a backup and put it in place of the data file, which is kept under another
 name. Stop the server first. A PostgreSQL database must be empty.`,
 		Example: "  shorten restore shorten-2027-01-02.db\n  shorten restore shorten-2027-01-02.db --db postgres://shorten@db/shorten",

@@ -13,7 +13,7 @@ import (
 func (a *app) rmCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rm CODE...",
-		Short:   "Delete links, which undo can take back",
+		Short:   "Delete links; undo brings one back",
 		Example: "  shorten rm docs\n  shorten rm --purge secret-report",
 		Args:    takes(1, -1),
 	}

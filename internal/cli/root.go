@@ -95,8 +95,9 @@ func (a *app) root() *cobra.Command {
 		Short: "A URL shortener in one executable and one file",
 		Long: `A URL shortener in one executable and one file.
 
-Commands work whether the server runs or not. The flags below, and those of
-serve, are also environment variables: --db is SHORTEN_DB.`,
+Commands work whether the server runs or not. A CODE is the end of a short URL,
+such as docs; an alias or the whole short URL works too. The flags below, and
+those of serve, are also environment variables: --db is SHORTEN_DB.`,
 		Example: `  shorten serve
   shorten add https://example.com/a/long/page --slug page`,
 		Version:       version(),
@@ -137,7 +138,7 @@ serve, are also environment variables: --db is SHORTEN_DB.`,
 	a.addCompletions(root)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Short = "Print a script with which a shell completes commands, codes, tags and other names"
+	completion.Short = "Print a script that makes Tab complete commands, codes and tags"
 	completion.Long = completion.Short + ".\nBash needs the package bash-completion for it."
 	completion.Example = "  source <(shorten completion bash)"
 	for _, shell := range completion.Commands() {

@@ -18,7 +18,7 @@ func (a *app) shareCommand() *cobra.Command {
 		Args:    takes(1, 1),
 	}
 	ref := domainFlag(cmd)
-	cmd.Flags().BoolVar(&revoke, "revoke", false, "end that address for good instead")
+	cmd.Flags().BoolVar(&revoke, "revoke", false, "make that address stop working, for good")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		if revoke {
 			return client.Do(ctx, ref(args[0]).On(http.MethodDelete, "/share"), nil)

@@ -21,22 +21,22 @@ func (a *app) statsCommand() *cobra.Command {
 	var q api.StatsQuery
 	cmd := &cobra.Command{
 		Use:   "stats [CODE]",
-		Short: "Draw the clicks of a link, a tag, a domain or all links",
+		Short: "Show the clicks of a link, a tag, a domain or all links",
 		Example: "  shorten stats docs --from 7d\n  shorten stats --tag spring --country DE\n" +
 			"  shorten stats --from 2027-01-01 --to 2027-03-31 --interval month --format csv",
 		Args: takes(0, 1),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&q.From, "from", "", "the start: a date, an instant, or a `time` ago such as 7d (default: the beginning)")
-	flags.StringVar(&q.To, "to", "", "the last date, an instant, or a `time` ago (default: now)")
-	flags.StringVar(&q.Zone, "tz", "", "the time `zone` that cuts the days (default: this machine's)")
-	flags.StringVar(&q.Interval, "interval", "", "the `length` of a bar: hour, day or month (default: what fits)")
+	flags.StringVar(&q.From, "from", "", "the start: a date, a `time` such as 2027-04-03T10:00:00+02:00, or how long ago, such as 7d (default: the beginning)")
+	flags.StringVar(&q.To, "to", "", "the end, a `time` written like --from; a date includes its whole day (default: now)")
+	flags.StringVar(&q.Zone, "tz", "", "the time `zone` in which days start and end (default: this machine's)")
+	flags.StringVar(&q.Interval, "interval", "", "the `length` of time that one bar covers: hour, day or month (default: what suits the period)")
 	flags.StringVar(&q.Tag, "tag", "", "only the links with this `tag`")
 	filters := map[string]*string{}
 	for _, list := range api.FilterLists() {
-		filters[list.Parameter] = flags.String(list.Parameter, "", "only the clicks with this `name` among the "+list.Name)
+		filters[list.Parameter] = flags.String(list.Parameter, "", "only the clicks that are listed with this `name` under "+list.Title)
 	}
-	format := flags.String("format", "", "write csv or json, as the `format` says, instead of drawing")
+	format := flags.String("format", "", "print the figures in this `format` instead of a chart: csv or json")
 	domain := flags.String("domain", "", "the link's `host`, or with no code only the links of this host")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		q.Zone, q.Filters = cmp.Or(q.Zone, localZone()), map[string]string{}

@@ -59,7 +59,7 @@ func userFlags(cmd *cobra.Command, defaultRole store.Role) func() api.UserFields
 func (a *app) userAddCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:         "add NAME",
-		Short:       "Add a user, who then signs in by `shorten login NAME`",
+		Short:       "Add a user, whom `shorten login NAME` then invites to sign in",
 		Example:     "  shorten user add ana\n  shorten user add ben --role edit --email ben@example.com",
 		Args:        takes(1, 1),
 		Annotations: map[string]string{mayCreateData: "yes"},
@@ -102,11 +102,11 @@ func (a *app) sendUser(ctx context.Context, client *api.Client, request api.Requ
 func (a *app) userRemoveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rm NAME",
-		Short:   "Remove a user with their keys and sessions; their links go on",
+		Short:   "Remove a user with their keys and sessions; their links keep working",
 		Example: "  shorten user rm ana --to ben",
 		Args:    takes(1, 1),
 	}
-	to := cmd.Flags().String("to", store.AdminsName, "the `user` to whom their links pass")
+	to := cmd.Flags().String("to", store.AdminsName, "the `user` who gets their links")
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		var removal api.Removal
 		request := api.Request{Method: http.MethodDelete, Path: userPath(args[0]), Query: url.Values{"to": {*to}}}

@@ -27,7 +27,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	})
 	return &cobra.Command{
 		Use:     "verify [FILE]",
-		Short:   "Check the pages, records and indexes of the data, or of a backup",
+		Short:   "Check the data, or a backup, for damage",
 		Example: "  shorten verify\n  shorten verify shorten-2027-01-02.db",
 		Args:    takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -18,7 +18,7 @@ type checkCount struct {
 	List  string // the address of those links
 }
 
-// A careView is the counts of the results other than ok, and the sum of those that need care.
+// A careView is the counts of the results other than ok, and the sum of those that need attention.
 type careView struct {
 	Counts []checkCount
 	Links  int64

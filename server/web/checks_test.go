@@ -50,8 +50,8 @@ func TestChecksInThePages(t *testing.T) {
 	for strings.Contains(page.words(), "A check is running") {
 		page = u.get("/-/checks")
 	}
-	page.want(http.StatusOK, "Checked 4: 1 ok, 1 moved, 1 failing, 1 unknown", "2 links need care")
-	u.get("/-/overview").want(http.StatusOK, "2 links need care")
+	page.want(http.StatusOK, "Checked 4: 1 ok, 1 moved, 1 failing, 1 unknown", "2 links need attention")
+	u.get("/-/overview").want(http.StatusOK, "2 links need attention")
 	equal(t, "failing links", u.get("/-/links?check=failing").listed(), []string{"gone"})
 	u.get("/-/links?q=manual").want(http.StatusOK, "<b>Manual")
 
@@ -60,6 +60,6 @@ func TestChecksInThePages(t *testing.T) {
 	page.submit("Undo the change of 1 link").follow().want(http.StatusOK, "Undone for 1 link")
 
 	reader := s.signIn(s.Key("reader", store.RoleRead))
-	equal(t, "a reader's buttons", len(reader.get("/-/checks").want(http.StatusOK, "1 link needs care").all("name", "do")), 0)
+	equal(t, "a reader's buttons", len(reader.get("/-/checks").want(http.StatusOK, "1 link needs attention").all("name", "do")), 0)
 	reader.do(http.MethodPost, "/-/checks", "do=check", "Sec-Fetch-Site", "same-origin").want(http.StatusForbidden)
 }
