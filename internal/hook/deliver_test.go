@@ -47,16 +47,16 @@ func testRetries(t *testing.T, r *rig) {
 		must(t, err)
 		gaps = append(gaps, time.Unix(0, due).Sub(r.Now()))
 		r.skip(max(gaps[len(gaps)-1], longestPause))
-		equal(t, "the ID of a retry", first.ID, r.round()[0].ID)
+		equal(t, "the ID of a retry", r.round()[0].ID, first.ID)
 	}
 	if gaps[0] > firstRetry || gaps[len(gaps)-1] < longestRetry/2 || r.Now().Sub(first.At) < retryFor {
 		t.Errorf("the waits were %v", gaps)
 	}
 	h := r.firstHook()
-	equal(t, "dropped", 1, h.Dropped)
-	equal(t, "listed", listedDeliveries, len(h.Deliveries))
-	equal(t, "attempts", len(receiver.Requests()), h.Deliveries[0].Attempt)
-	equal(t, "error", "the receiver answered 502 Bad Gateway", h.Deliveries[0].Error)
+	equal(t, "dropped", h.Dropped, 1)
+	equal(t, "listed", len(h.Deliveries), listedDeliveries)
+	equal(t, "attempts", h.Deliveries[0].Attempt, len(receiver.Requests()))
+	equal(t, "error", h.Deliveries[0].Error, "the receiver answered 502 Bad Gateway")
 }
 
 func testRefusedEvent(t *testing.T, r *rig) {
@@ -71,8 +71,8 @@ func testRefusedEvent(t *testing.T, r *rig) {
 	r.skip(firstPause)
 	r.round()
 	left := stored(r, queues())
-	equal(t, "events left", 1, len(left))
-	equal(t, "the link left", links[0].ID, left[0].Value.Link)
+	equal(t, "events left", len(left), 1)
+	equal(t, "the link left", left[0].Value.Link, links[0].ID)
 }
 
 func testRetryAfter(t *testing.T, r *rig) {
@@ -82,13 +82,13 @@ func testRetryAfter(t *testing.T, r *rig) {
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
 	r.create(t.Context(), 5, time.Time{})
-	equal(t, "attempts at first", 1, len(r.round()))
+	equal(t, "attempts at first", len(r.round()), 1)
 	receiver.AnswerWith(http.StatusNoContent)
 	r.skip(20 * time.Minute)
-	equal(t, "attempts too early", 0, len(r.round()))
+	equal(t, "attempts too early", len(r.round()), 0)
 	r.skip(10 * time.Minute)
-	equal(t, "attempts in time", 5, len(r.round()))
-	equal(t, "failing since", nil, r.firstHook().FailingSince)
+	equal(t, "attempts in time", len(r.round()), 5)
+	equal(t, "failing since", r.firstHook().FailingSince, nil)
 }
 
 func testHangingReceiver(t *testing.T, r *rig) {
@@ -107,7 +107,7 @@ func testHangingReceiver(t *testing.T, r *rig) {
 	sound.Await(2)
 	stop()
 	running.Wait()
-	equal(t, "deliveries of the hook that was cut short", 0, len(r.firstHook().Deliveries))
+	equal(t, "deliveries of the hook that was cut short", len(r.firstHook().Deliveries), 0)
 }
 
 func testBoundedQueue(t *testing.T, r *rig) {
@@ -123,15 +123,15 @@ func testBoundedQueue(t *testing.T, r *rig) {
 		}
 	}
 	left := stored(r, queues())
-	equal(t, "dropped and left", 5*290, int(r.firstHook().Dropped)+len(left))
-	equal(t, "the newest", last[len(last)-1].ID, left[len(left)-1].Value.Link)
+	equal(t, "dropped and left", int(r.firstHook().Dropped)+len(left), 5*290)
+	equal(t, "the newest", left[len(left)-1].Value.Link, last[len(last)-1].ID)
 
 	r.round()
 	r.skip(retryFor + time.Minute)
 	r.round()
 	r.create(t.Context(), 2, time.Time{})
 	must(t, cleaner.run(t.Context()))
-	equal(t, "events left after a day of failures", 2+1, len(stored(r, queues()))) // One has a retry of its own.
+	equal(t, "events left after a day of failures", len(stored(r, queues())), 2+1) // One has a retry of its own.
 }
 
 func testDayWithoutServer(t *testing.T, r *rig) {
@@ -142,7 +142,7 @@ func testDayWithoutServer(t *testing.T, r *rig) {
 	receiver.AnswerWith(http.StatusOK)
 	r.skip(3 * retryFor)
 	must(t, (&cleaner{Manager: r.Manager, limit: maxQueued}).run(t.Context()))
-	equal(t, "attempts", 3, len(r.round()))
+	equal(t, "attempts", len(r.round()), 3)
 }
 
 func testRemovedHook(t *testing.T, r *rig) {
@@ -152,11 +152,11 @@ func testRemovedHook(t *testing.T, r *rig) {
 	r.create(t.Context(), pageSize+1, time.Now().Add(time.Hour).Truncate(time.Second))
 	must(t, r.Remove(t.Context(), store.LocalAdmin(), first.ID))
 	must(t, cleaner.run(t.Context()))
-	equal(t, "events of the other hook", pageSize+1, len(stored(r, queues())))
-	equal(t, "expiries", 0, len(stored(r, expiries())))
+	equal(t, "events of the other hook", len(stored(r, queues())), pageSize+1)
+	equal(t, "expiries", len(stored(r, expiries())), 0)
 	must(t, r.Remove(t.Context(), store.LocalAdmin(), second.ID))
 	must(t, cleaner.run(t.Context()))
-	equal(t, "records", 0, len(stored(r, queues()))+len(stored(r, states())))
+	equal(t, "records", len(stored(r, queues()))+len(stored(r, states())), 0)
 }
 
 func testClicks(t *testing.T, r *rig) {
@@ -170,30 +170,30 @@ func testClicks(t *testing.T, r *rig) {
 	}
 	counts := func() (all []store.Clicks) {
 		for _, e := range r.round() {
-			equal(t, "by link", map[uint64]store.Clicks{link: e.Clicks.Total}, e.Clicks.ByLink)
+			equal(t, "by link", e.Clicks.ByLink, map[uint64]store.Clicks{link: e.Clicks.Total})
 			all = append(all, e.Clicks.Total)
 		}
 		return all
 	}
 	click(3, false)
 	click(1, true)
-	equal(t, "at first", []store.Clicks{{People: 3, Bots: 1}}, counts())
+	equal(t, "at first", counts(), []store.Clicks{{People: 3, Bots: 1}})
 	click(2, false)
-	equal(t, "within the minute", nil, counts())
+	equal(t, "within the minute", counts(), nil)
 
 	receiver.AnswerWith(http.StatusServiceUnavailable)
 	for range 3 {
 		r.skip(clicksInterval)
-		equal(t, "while the receiver is down", []store.Clicks{{People: 2}}, counts()[:1])
+		equal(t, "while the receiver is down", counts()[:1], []store.Clicks{{People: 2}})
 		click(5, false)
 	}
 	receiver.AnswerWith(http.StatusOK)
 	r.skip(clicksInterval)
-	equal(t, "when it is back", []store.Clicks{{People: 2}}, counts())
+	equal(t, "when it is back", counts(), []store.Clicks{{People: 2}})
 	r.skip(clicksInterval)
-	equal(t, "a minute later", []store.Clicks{{People: 15}}, counts())
+	equal(t, "a minute later", counts(), []store.Clicks{{People: 15}})
 	r.skip(clicksInterval)
-	equal(t, "with no clicks", nil, counts())
+	equal(t, "with no clicks", counts(), nil)
 }
 
 func TestClicksOfManyLinks(t *testing.T) {
@@ -205,9 +205,9 @@ func TestClicksOfManyLinks(t *testing.T) {
 	counts[7] = store.Clicks{People: 10}
 	c.add(counts, time.Now())
 	c.add(counts, time.Now())
-	equal(t, "listed", maxClickedLinks, len(c.ByLink))
-	equal(t, "the busiest", 20, c.ByLink[7].People)
-	equal(t, "total", 2*(2*maxClickedLinks+9), c.Total.People)
+	equal(t, "listed", len(c.ByLink), maxClickedLinks)
+	equal(t, "the busiest", c.ByLink[7].People, 20)
+	equal(t, "total", c.Total.People, 2*(2*maxClickedLinks+9))
 }
 
 func testExpiries(t *testing.T, r *rig) {
@@ -233,10 +233,10 @@ func testExpiries(t *testing.T, r *rig) {
 
 	for hour, want := range [][]uint64{{links[4].ID}, {older.ID}, {links[0].ID}, nil, {links[1].ID}, nil} {
 		r.skip(clusterDelay)
-		equal(t, fmt.Sprint("after hour ", hour), want, linksOf(r.round()))
+		equal(t, fmt.Sprint("after hour ", hour), linksOf(r.round()), want)
 		r.skip(time.Hour)
 	}
-	equal(t, "the schedule", 0, len(stored(r, expiries())))
+	equal(t, "the schedule", len(stored(r, expiries())), 0)
 }
 
 func testInterruptedWork(t *testing.T, r *rig) {
@@ -249,13 +249,13 @@ func testInterruptedWork(t *testing.T, r *rig) {
 		l.Title = "New"
 		return nil
 	}}}))
-	equal(t, "events while the work may go on", 0, len(r.round()))
+	equal(t, "events while the work may go on", len(r.round()), 0)
 	r.skip(abandonedAfter)
 	got := map[api.EventType][]store.BulkID{}
 	for _, e := range r.round() {
 		got[e.Type] = append(got[e.Type], e.Bulk)
 	}
-	equal(t, "events", map[api.EventType][]store.BulkID{api.BulkImported: {0}, api.BulkChanged: {bulk.ID()}}, got)
+	equal(t, "events", got, map[api.EventType][]store.BulkID{api.BulkImported: {0}, api.BulkChanged: {bulk.ID()}})
 }
 
 func newFileRig(t *testing.T) *rig {
@@ -269,11 +269,12 @@ func TestNoHookCostsNothing(t *testing.T) {
 	must(t, r.Remove(t.Context(), store.LocalAdmin(), h.ID))
 	r.addHook(api.LinkDead, api.BackupFailed) // No write of a link concerns this one.
 	ctx := t.Context()
-	equal(t, "allocations", 0, testing.AllocsPerRun(1000, func() {
+	equal(t, "allocations", testing.AllocsPerRun(1000, func() {
 		if r.Recorder(ctx) != nil {
 			t.Fatal("there is a recorder")
 		}
-	}))
+	}), 0)
+
 }
 
 // fullDisk refuses transactions, as an engine on a full disk does.
@@ -289,7 +290,7 @@ func TestFullDisk(t *testing.T) {
 	must(t, err)
 	r.Store = full
 	r.BackupFailed(t.Context(), errors.New("no room"))
-	equal(t, "the event that could not be stored", "no room", (<-r.sent).Error)
+	equal(t, "the event that could not be stored", (<-r.sent).Error, "no room")
 
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -302,7 +303,7 @@ func TestFullDisk(t *testing.T) {
 	time.Sleep(pollInterval * 3 / 2)
 	stop()
 	running.Wait()
-	equal(t, "requests while no result can be stored", 2, len(receiver.Requests()))
+	equal(t, "requests while no result can be stored", len(receiver.Requests()), 2)
 }
 
 func TestFailuresAreNamedWithoutTheAddress(t *testing.T) {
@@ -328,7 +329,7 @@ func TestFailuresAreNamedWithoutTheAddress(t *testing.T) {
 		must(t, err)
 		delivery, err := r.Test(t.Context(), store.LocalAdmin(), h.ID)
 		must(t, err)
-		equal(t, address, want, delivery.Error)
+		equal(t, address, delivery.Error, want)
 	}
-	equal(t, "requests that were redirected", 0, len(elsewhere.Requests()))
+	equal(t, "requests that were redirected", len(elsewhere.Requests()), 0)
 }

@@ -22,7 +22,7 @@ func TestFormatIsRecognised(t *testing.T) {
 	} {
 		h, err := parseRequest(api.NewHook{URL: address})
 		must(t, err)
-		equal(t, address, want, h.Format)
+		equal(t, address, h.Format, want)
 	}
 }
 
@@ -50,7 +50,7 @@ func TestTextStaysText(t *testing.T) {
 	} {
 		body, _, err := encode(format, api.Event{Text: text})
 		must(t, err)
-		equal(t, string(format), want, string(body))
+		equal(t, string(format), string(body), want)
 	}
 }
 

@@ -27,7 +27,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func equal[T any](t *testing.T, what string, want, got T) {
+func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
