@@ -4,12 +4,9 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
-	"time"
 )
 
 func (b *bench) creates() {
@@ -38,38 +35,4 @@ func (b *bench) creates() {
 	added := one.requests + many.requests + 6*count
 	urlBytes := d.urlBytes + added*int64(len(next())-len("url="))
 	report("file after that", "%.0f bytes a link", float64(must(os.Stat(d.db)).Size()-urlBytes)/float64(int64(b.links)+added))
-}
-
-// commands times what a person waits for, with a server and without.
-func (b *bench) commands() {
-	d := b.plainDataset(b.links)
-	code := d.codes[len(d.codes)/2]
-	n := 0 // replaces the # in a command, so that each run differs
-	timeAll := func() (times []time.Duration, names []string) {
-		for _, args := range []string{
-			"add https://example.org/#", "add --slug slug# https://example.org/", "ls", "ls nothing", "ls --sort clicks", "ls --sort url",
-			"show CODE", "edit CODE --title t#", "undo CODE", "stats CODE", "stats", "qr CODE", "key ls", "verify", "backup -",
-		} {
-			repeats := 5
-			if args == "verify" || args == "backup -" {
-				repeats = 1
-			}
-			took := median(repeats, func() {
-				n++
-				line := strings.NewReplacer("CODE", code, "#", fmt.Sprint(n)).Replace(args)
-				cmd := exec.Command(b.program, append([]string{"--db", d.db}, strings.Fields(line)...)...)
-				cmd.Stdout = io.Discard
-				run(cmd)
-			})
-			names = append(names, args)
-			times = append(times, took)
-		}
-		return times, names
-	}
-	alone, names := timeAll()
-	b.serve(d.db).get("/-/ready")
-	served, _ := timeAll()
-	for i, name := range names {
-		report(fmt.Sprintf("%.34s", name), "%s with a server, %s without", ms(served[i]), ms(alone[i]))
-	}
 }

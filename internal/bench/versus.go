@@ -49,8 +49,8 @@ func (b *bench) versusCreates() {
 }
 
 func (b *bench) versusLists() {
-	servers := b.buildsOn(b.plainDataset(b.links))
-	for _, query := range []string{"q=unicorn", "q=zq-", "q=example.org/recipes", "state=expired", "sort=clicks", "sort=code", "sort=url", "sort=created"} {
+	servers := b.buildsOn(b.realisticDataset(b.links))
+	for _, query := range []string{"q=unicorn", "q=zq-", "q=%E7%8C%AB", "tag=none", "state=expired", "sort=clicks", "sort=-title", "sort=url", "sort=created"} {
 		var times []time.Duration
 		for _, p := range servers {
 			times = append(times, median(5, func() { p.get("/api/v1/links?" + query) }))
