@@ -120,7 +120,7 @@ func (t *txn) checkPathTo(b *bbolt.Bucket, key []byte, neighbours bool) {
 	if b.Root() == 0 {
 		return
 	}
-	check := func(p page) { t.fail(t.pages.checkSize(p, p.items()-1)) }
+	check := func(p page) { t.fail(cmp.Or(t.pages.checkSize(p, p.items()-1), p.checkCount())) }
 	leaf := t.pages.descend(uint64(b.Root()), key, func(branch page, item int) {
 		check(branch)
 		if neighbours {
