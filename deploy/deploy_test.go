@@ -4,6 +4,7 @@ package deploy_test
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -25,4 +26,24 @@ func adapted(t *testing.T, file string, oldNew ...string) string {
 		}
 	}
 	return strings.NewReplacer(oldNew...).Replace(text)
+}
+
+// output runs a command that must succeed, and returns its trimmed output.
+func output(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// expectRefusal runs a command that must fail, and say why.
+func expectRefusal(t *testing.T, cmd *exec.Cmd, reason string) {
+	t.Helper()
+	if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), reason) {
+		t.Errorf("%s: got %v, want a failure that says %q:\n%s", cmd, err, reason, out)
+	}
 }

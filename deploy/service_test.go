@@ -32,7 +32,7 @@ func TestService(t *testing.T) {
 	// The program ignores a variable that it does not know.
 	t.Run("every variable is a flag", func(t *testing.T) {
 		help := program.Run(t, "serve", "--help")
-		for _, file := range []string{"shorten.service", "shorten.env", "Dockerfile", "../docs/self-hosting.md"} {
+		for _, file := range []string{"shorten.service", "shorten.env", "Dockerfile", "compose.yaml", "setup.sh", "../docs/self-hosting.md"} {
 			for _, match := range regexp.MustCompile(`SHORTEN_(\w+)`).FindAllStringSubmatch(deploytest.Read(t, file), -1) {
 				if flag := "--" + strings.ReplaceAll(strings.ToLower(match[1]), "_", "-"); !strings.Contains(help, flag+" ") {
 					t.Errorf("%s names %s, but serve has no %s", file, match[0], flag)
