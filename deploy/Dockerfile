@@ -2,7 +2,8 @@
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-ARG TARGETARCH VERSION
+ARG TARGETARCH
+ARG VERSION
 # Of .git, only the references come in. With an empty objects folder, git can name the commit.
 RUN mkdir -p .git/objects .git/refs && commit=$(git rev-parse --verify --quiet HEAD || true) && \
     CGO_ENABLED=0 GOARCH=$TARGETARCH go build -trimpath -buildvcs=false -o /out/shorten \
