@@ -87,6 +87,7 @@ func TestLongCommandsShowProgressOnlyOnATerminal(t *testing.T) {
 		{"verify", "", false, "Verifying the data"},
 		{"add -", `{"outcomes":[{"link":{}}]}`, true, "Adding: 1 line"},
 		{"rm a b", "{}", true, "Deleting: 1 of 2 links"},
+		{"ls --all", `{"links":[{},{}],"next":"n"}` + "\n", false, "Listed 2 links"},
 		{"log --all", `{"changes":[{}],"next":"n"}`, true, "Listing: page 2"},
 		{"replace a b", step, false, "7 so far"},
 		{"edit a b --title=t", step, false, "7 so far"},

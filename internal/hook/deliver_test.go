@@ -274,7 +274,6 @@ func TestNoHookCostsNothing(t *testing.T) {
 			t.Fatal("there is a recorder")
 		}
 	}), 0)
-
 }
 
 // fullDisk refuses transactions, as an engine on a full disk does.
