@@ -453,6 +453,7 @@ func testKills(t *testing.T, program testbed.Program) {
 			check(t, os.RemoveAll(filepath.Dir(k.DB)))
 		}
 	}
+	t.Logf("%d kills", k.round)
 }
 
 func (k *killTest) pause() { time.Sleep(time.Duration(k.random.Int64N(int64(60 * time.Millisecond)))) }

@@ -156,7 +156,7 @@ func (b *bulkTest) checkDone(next look) {
 	listed := b.Run("ls", "--all", "--tag", next.Tag, "--owner", next.Owner, next.Host)
 	equal(b.t, "the links that a list finds", bulkLinks, strings.Count(listed, firstHost))
 	for range 10 {
-		path := fmt.Sprintf("/links/s%d/history?limit=1000", b.random.IntN(bulkLinks))
+		path := fmt.Sprintf("/links/s%d/history", b.random.IntN(bulkLinks))
 		history := decode[api.ChangePage](b.expect(200, apiRequest(b.key, "GET", path, "")).Body)
 		equal(b.t, "the entries of "+path, 1+b.changes, len(history.Changes))
 	}

@@ -16,29 +16,38 @@ import (
 )
 
 // fuzzFile checks that any text is refused as invalid, or gives rows in order
-// whose titles are valid and that can be exported.
+// whose titles are valid and that can be exported. That holds for an update too.
 func fuzzFile(f *testing.F, samples ...string) {
 	for _, name := range samples {
 		f.Add(sampleFile(f, name))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := open(text, Options{}); errors.Is(err, store.ErrInvalid) {
-			return
-		}
-		line := 1
-		for _, row := range read(t, text, Options{}) {
-			_, err := json.Marshal(row.Record)
-			if err = errors.Join(err, (&store.Link{Title: row.Record.Title}).Validate()); err != nil || row.Line < line {
-				t.Fatalf("line %d, after %d: %v", row.Line, line, err)
-			}
-			line = row.Line
-		}
+		checkRows(t, text, Options{})
+		checkRows(t, text, Options{Update: true})
 	})
 }
 
-func FuzzTable(f *testing.F) { fuzzFile(f, "bitly.csv", "shlink-web-client.csv", "yourls-plugin.csv") }
+func checkRows(t *testing.T, text string, o Options) {
+	if _, err := open(text, o); errors.Is(err, store.ErrInvalid) {
+		return
+	}
+	line := 1
+	for _, row := range read(t, text, o) {
+		_, err := json.Marshal(row.Record)
+		if err = errors.Join(err, (&store.Link{Title: row.Record.Title}).Validate()); err != nil || row.Line < line {
+			t.Fatalf("line %d, after %d: %v", row.Line, line, err)
+		}
+		line = row.Line
+	}
+}
+
+func FuzzTable(f *testing.F) {
+	f.Add("code,title,split,card_title,fallback_url,template,owner_name\na,A,30 http://b,C,http://c,true,ana\n")
+	fuzzFile(f, "bitly.csv", "shlink-web-client.csv", "shlink-importer.csv", "yourls-plugin.csv", "dub-default.csv", "dub-more-columns.csv")
+}
 func FuzzJSON(f *testing.F) {
-	fuzzFile(f, "shlink-rest.json", "yourls-api-stats.json", "chhoto-api-all.json", "golink-export.jsonl")
+	f.Add(`{"code":"a","url":"http://a/{1}","template":true,"split":[{"url":"http://b","percent":30}],"card":{"title":"C"},"owner":"ana"}`)
+	fuzzFile(f, "shlink-rest.json", "yourls-api-stats.json", "chhoto-api-all.json", "golink-export.jsonl", "bitly-api-v4.json", "kutt-api.json")
 }
 func FuzzSQL(f *testing.F)     { fuzzFile(f, "yourls-mysqldump.sql", "yourls-hex-url.sql") }
 func FuzzNetlify(f *testing.F) { fuzzFile(f, "netlify_redirects") }

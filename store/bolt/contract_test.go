@@ -16,9 +16,11 @@ var takeovers = flag.Uint64("takeovers", 20, "how many random stories the test o
 func TestFileKeepsTheContract(t *testing.T) { storetest.Run(t, fileHarness) }
 
 func TestNoOwnerTakesOverAnAddress(t *testing.T) {
-	for seed := range *takeovers {
-		storetest.RunTakeoverProperty(t, fileHarness, 2+seed)
+	seed, _ := bolt.SeedAndEffort()
+	for story := range *takeovers {
+		storetest.RunTakeoverProperty(t, fileHarness, seed+1+story)
 	}
+	t.Logf("%d stories", *takeovers)
 }
 
 func fileHarness(t *testing.T, codes store.Codes) func() store.Engine {

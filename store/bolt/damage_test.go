@@ -104,6 +104,7 @@ func TestDamageGivesErrorsAndNeverAWrongLink(t *testing.T) {
 		}
 		blameNoBug(t, round, err)
 	}
+	t.Logf("%d files, of which %d fail to verify", 150**effort, noticed)
 	if noticed < 50 {
 		t.Errorf("only %d files counted as damaged", noticed)
 	}

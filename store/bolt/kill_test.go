@@ -90,5 +90,5 @@ func TestKillDuringUpkeepLosesAndDoublesNothing(t *testing.T) {
 		}
 		must(0, s.Close())
 	}
-	t.Logf("%d kills fell within a compaction", interrupted)
+	t.Logf("%d kills, of which %d fell within a compaction", 10**effort, interrupted)
 }
