@@ -129,6 +129,6 @@ func TestAnImportSpeaksOfItsOwnFormAndOfAllThatItLeft(t *testing.T) {
 		equal(t, "names a flag", strings.Contains(page.words(), "--"), false)
 	}
 	admin.upload("file", "code,url,clicks,colour,expires_at\na,https://example.com/a,7,red,\nb,https://example.com/b,many,,\nc,https://example.com/c,,,never ever\n").
-		want(http.StatusOK, "2new", "colour (1 row)", "not whole", "3b", "4c")
+		want(http.StatusOK, "2new", "colour (1 row)", "with a warning", "3b", "4c")
 	admin.get("/-/overview").want(http.StatusOK, "Imports brought 7 more clicks")
 }
