@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -72,14 +75,18 @@ func files(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective
 
 // oneOf offers words that the program itself knows.
 func oneOf[Word any](words ...Word) cobra.CompletionFunc {
-	return func(_ *cobra.Command, _ []string, typed string) (lines []string, _ cobra.ShellCompDirective) {
-		for _, word := range words {
-			if text := fmt.Sprint(word); strings.HasPrefix(text, typed) {
-				lines = append(lines, text)
-			}
-		}
-		return lines, cobra.ShellCompDirectiveNoFileComp
+	var lines []string
+	for _, word := range words {
+		lines = append(lines, fmt.Sprint(word))
 	}
+	return fixedWords(lines).complete
+}
+
+type fixedWords []string
+
+func (words fixedWords) complete(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	isOther := func(word string) bool { return !strings.HasPrefix(word, typed) }
+	return slices.DeleteFunc(slices.Clone(words), isOther), cobra.ShellCompDirectiveNoFileComp
 }
 
 // listOf completes the last item of a flag that takes several, with commas between them.
@@ -105,32 +112,45 @@ type lookup struct {
 	cmd    *cobra.Command
 	args   []string
 	typed  string
+	offers map[string]string // lines for the shell, by their names
 }
 
-// A source returns names from the data, each with a description that may be empty. It may
-// return more than those that start with what was typed, and returns none if it fails.
-type source func(lookup) map[string]string
+// A source offers names from the data, or none if it cannot get them.
+type source func(*lookup)
 
-// stored offers the names of some sources.
-func (a *app) stored(sources ...source) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, typed string) (lines []string, _ cobra.ShellCompDirective) {
-		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
-		defer cancel()
-		client, disconnect, err := a.connectToRead(ctx, cmd)
-		if err != nil {
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		defer func() { _ = disconnect() }() // Nothing was written.
-		for _, names := range sources {
-			for name, description := range names(lookup{ctx, client, cmd, args, typed}) {
-				if strings.HasPrefix(name, typed) && isPlainWord(name) {
-					lines = append(lines, strings.TrimSpace(name+"\t"+plainStart(description)))
-				}
-			}
-		}
-		slices.Sort(lines)
-		return lines, cobra.ShellCompDirectiveNoFileComp
+// get reads an answer of the API, and leaves answer empty if there is none.
+func (l *lookup) get(path string, query url.Values, answer any) {
+	_ = l.client.Do(l.ctx, api.Request{Method: http.MethodGet, Path: path, Query: query}, answer)
+}
+
+// flag returns what the line says so far for one of its command's flags.
+func (l *lookup) flag(name string) string { return l.cmd.Flag(name).Value.String() }
+
+// offer adds a name if it fits what was typed. The description may be empty.
+func (l *lookup) offer(name, description string) {
+	if strings.HasPrefix(name, l.typed) && isPlainWord(name) {
+		l.offers[name] = strings.TrimSpace(name + "\t" + plainStart(description))
 	}
+}
+
+// stored offers the names of a source.
+func (a *app) stored(names source) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return a.lookUp(names, cmd, args, typed), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) lookUp(names source, cmd *cobra.Command, args []string, typed string) []string {
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	client, disconnect, err := a.connectToRead(ctx, cmd)
+	if err != nil {
+		return nil
+	}
+	l := &lookup{ctx: ctx, client: client, cmd: cmd, args: args, typed: typed, offers: map[string]string{}}
+	names(l)
+	_ = disconnect() // Nothing was written.
+	return slices.Sorted(maps.Values(l.offers))
 }
 
 // isSpecial reports whether a shell or a terminal could take a character for more than text.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -17,10 +16,9 @@ import (
 // flag, in any command; or a command and its flag, which goes first. A flag that takes
 // a file or a folder needs no entry.
 func (a *app) completions() map[string]cobra.CompletionFunc {
-	code, codeOrDeleted := a.stored(codesIn("")), a.stored(codesIn(store.AnyState))
+	code, codeOrDeleted := a.stored(liveCodes), a.stored(allCodes)
 	tag, user, key, hook := a.stored(tagNames), a.stored(userNames), a.stored(keyNames), a.stored(hookIDs)
-	heir := a.stored(userNames, always(store.AdminsName))
-	owner := a.stored(userNames, keyOwners, always(store.AdminsName), always(store.StrangerName))
+	heir, owner, tags := a.stored(newOwners), a.stored(owners), listOf(tag)
 	checkState := oneOf(store.CheckStates()...)
 	sorts := []store.Sort{"oldest"}
 	for _, sort := range store.Sorts() {
@@ -32,7 +30,7 @@ func (a *app) completions() map[string]cobra.CompletionFunc {
 		"add --slug": a.stored(codesToUpdate), "--remove-alias": a.stored(ownAliases),
 
 		"tag rename": tag, "tag rm": tag, "stats --tag": tag,
-		"--tag": listOf(tag), "--add-tag": listOf(tag), "--remove-tag": listOf(tag), "--where-tag": listOf(tag),
+		"--tag": tags, "--add-tag": tags, "--remove-tag": tags, "--where-tag": tags,
 
 		"login": user, "user edit": user, "user rm": user, "--user": user,
 		"--owner": heir, "user rm --to": heir, "ls --owner": owner, "--where-owner": owner,
@@ -62,105 +60,126 @@ func (a *app) completions() map[string]cobra.CompletionFunc {
 	return table
 }
 
-// get returns an answer of the API, or the zero value if there is none.
-func get[Answer any](l lookup, path string, query url.Values) (answer Answer) {
-	_ = l.client.Do(l.ctx, api.Request{Method: http.MethodGet, Path: path, Query: query}, &answer)
-	return answer
-}
+func liveCodes(l *lookup) { codesIn(l, "") }
 
-// flag returns what the line says so far for one of its command's flags.
-func (l lookup) flag(name string) string { return l.cmd.Flag(name).Value.String() }
+func allCodes(l *lookup) { codesIn(l, store.AnyState) }
 
-// named makes a source's result of a list.
-func named[Item any](items []Item, describe func(Item) (name, description string)) map[string]string {
-	names := map[string]string{}
-	for _, item := range items {
-		name, description := describe(item)
-		names[name] = description
-	}
-	return names
-}
-
-func bare(name string) (string, string) { return name, "" }
-
-func always(name string) source {
-	return func(lookup) map[string]string { return map[string]string{name: ""} }
-}
-
-func codesIn(state store.State) source {
-	return func(l lookup) map[string]string {
-		query := api.CodeQuery{Prefix: l.typed, Domain: l.flag("domain"), State: string(state)}
-		return named(get[api.CodeList](l, "/codes", query.Values()).Codes, func(c api.Code) (string, string) { return c.Code, c.URL })
+func codesIn(l *lookup, state store.State) {
+	var list api.CodeList
+	l.get("/codes", api.CodeQuery{Prefix: l.typed, Domain: l.flag("domain"), State: string(state)}.Values(), &list)
+	for _, code := range list.Codes {
+		l.offer(code.Code, code.URL)
 	}
 }
 
-func codesToRemove(l lookup) map[string]string {
+func codesToRemove(l *lookup) {
 	if l.flag("purge") == "true" {
-		return codesIn(store.AnyState)(l)
+		allCodes(l)
+	} else {
+		liveCodes(l)
 	}
-	return codesIn("")(l)
 }
 
-func codesToUpdate(l lookup) map[string]string {
+func codesToUpdate(l *lookup) {
 	if l.flag("update") == "true" {
-		return codesIn("")(l)
+		liveCodes(l)
 	}
-	return nil
 }
 
-func ownAliases(l lookup) map[string]string {
+func ownAliases(l *lookup) {
 	if len(l.args) == 0 {
-		return nil
+		return
 	}
+	var link api.Link
 	request := api.Ref{Domain: l.flag("domain"), Code: l.args[0]}.On(http.MethodGet, "")
-	return named(get[api.Link](l, request.Path, request.Query).Aliases, bare)
+	l.get(request.Path, request.Query, &link)
+	for _, alias := range link.Aliases {
+		l.offer(alias, "")
+	}
 }
 
-func tagNames(l lookup) map[string]string {
-	return named(get[api.TagList](l, "/tags", nil).Tags, func(t api.Tag) (string, string) { return t.Name, some(t.Links, "link") })
+func tagNames(l *lookup) {
+	var list api.TagList
+	l.get("/tags", nil, &list)
+	for _, tag := range list.Tags {
+		l.offer(tag.Name, some(tag.Links, "link"))
+	}
 }
 
-func userNames(l lookup) map[string]string {
-	page := get[api.UserPage](l, "/users", url.Values{"q": {l.typed}, "limit": {strconv.Itoa(api.MaxLimit)}})
-	return named(page.Users, func(u api.User) (string, string) { return u.Name, string(u.Role) })
+func userNames(l *lookup) {
+	var page api.UserPage
+	l.get("/users", url.Values{"q": {l.typed}, "limit": {strconv.Itoa(api.MaxLimit)}}, &page)
+	for _, user := range page.Users {
+		l.offer(user.Name, string(user.Role))
+	}
 }
 
-func keyNames(l lookup) map[string]string {
+// newOwners are those who can be given links.
+func newOwners(l *lookup) {
+	userNames(l)
+	l.offer(store.AdminsName, "")
+}
+
+// owners are those who can have links.
+func owners(l *lookup) {
+	newOwners(l)
+	l.offer(store.StrangerName, "")
+	var list api.KeyList
+	l.get("/keys", nil, &list)
+	for _, key := range list.Keys {
+		if key.User == "" && key.Role.NeedsOwner() {
+			l.offer("key:"+key.Name, "")
+		}
+	}
+}
+
+func keyNames(l *lookup) {
 	query := url.Values{}
 	if user := l.flag("user"); user != "" {
 		query.Set("user", user)
 	}
-	return named(get[api.KeyList](l, "/keys", query).Keys, func(k api.Key) (string, string) { return k.Name, string(k.Role) })
+	var list api.KeyList
+	l.get("/keys", query, &list)
+	for _, key := range list.Keys {
+		l.offer(key.Name, string(key.Role))
+	}
 }
 
-// keyOwners are the keys that have links of their own.
-func keyOwners(l lookup) map[string]string {
-	keys := slices.DeleteFunc(get[api.KeyList](l, "/keys", nil).Keys, func(k api.Key) bool {
-		return k.User != "" || !k.Role.NeedsOwner()
-	})
-	return named(keys, func(k api.Key) (string, string) { return "key:" + k.Name, "" })
+func hookIDs(l *lookup) {
+	var list api.HookList
+	l.get("/hooks", nil, &list)
+	for _, hook := range list.Hooks {
+		l.offer(fmt.Sprint(hook.ID), hook.Origin)
+	}
 }
 
-func hookIDs(l lookup) map[string]string {
-	return named(get[api.HookList](l, "/hooks", nil).Hooks, func(h api.Hook) (string, string) { return fmt.Sprint(h.ID), h.Origin })
-}
-
-func hosts(l lookup) map[string]string {
-	return named(get[api.DomainList](l, "/domains", nil).Domains, bare)
+func hosts(l *lookup) {
+	var list api.DomainList
+	l.get("/domains", nil, &list)
+	for _, host := range list.Domains {
+		l.offer(host, "")
+	}
 }
 
 // bulkIDs are those of the bulk changes on the first long page of the log.
-func bulkIDs(l lookup) map[string]string {
-	page := get[api.ChangePage](l, "/audit", url.Values{"limit": {strconv.Itoa(api.MaxLimit)}})
-	bulks := slices.DeleteFunc(page.Changes, func(c api.Change) bool { return c.Bulk == nil })
-	return named(bulks, func(c api.Change) (string, string) { return c.Bulk.ID, localTime(c.At) + " " + describeBulk(c.Bulk) })
+func bulkIDs(l *lookup) {
+	var page api.ChangePage
+	l.get("/audit", url.Values{"limit": {strconv.Itoa(api.MaxLimit)}}, &page)
+	for _, change := range page.Changes {
+		if change.Bulk != nil {
+			l.offer(change.Bulk.ID, localTime(change.At)+" "+describeBulk(change.Bulk))
+		}
+	}
 }
 
 // entriesOf returns the names in one list of the statistics, such as the countries that clicks came from.
 func entriesOf(list api.StatsList) source {
-	return func(l lookup) map[string]string {
+	return func(l *lookup) {
+		var stats api.Stats
 		request := statsRequest(api.StatsQuery{}, l.args, l.flag("domain"))
-		stats := get[api.Stats](l, request.Path, request.Query)
-		return named(list.Of(&stats), func(s store.Share) (string, string) { return s.Name, some(s.Clicks, "click") })
+		l.get(request.Path, request.Query, &stats)
+		for _, share := range list.Of(&stats) {
+			l.offer(share.Name, some(share.Clicks, "click"))
+		}
 	}
 }
