@@ -119,8 +119,10 @@ func (b *bulkTest) killAndRepeat(next look, r request) {
 
 // killRemoval leaves the rest to the job that would run within two minutes, since the user is gone.
 func (b *bulkTest) killRemoval(next look) {
-	b.kill(next, apiRequest(b.key, "DELETE", "/users/"+b.look.Owner+"?to="+next.Owner, ""))
-	b.expect(404, apiRequest(b.key, "GET", "/users/"+b.look.Owner, ""))
+	user := "/users/" + b.look.Owner
+	b.look.Owner = "" // Until a link has passed on, no user owns it.
+	b.kill(next, apiRequest(b.key, "DELETE", user+"?to="+next.Owner, ""))
+	b.expect(404, apiRequest(b.key, "GET", user, ""))
 	b.Stop()
 	finishHandovers(b.t, b.DB)
 	b.Start()
