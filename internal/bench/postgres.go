@@ -111,9 +111,3 @@ func (b *bench) missesOnPostgres() {
 		report(kind.name, "%s to %s  %v, against %v", ours.against(&theirs), against, &ours, &theirs)
 	}
 }
-
-func (b *bench) postgres() {
-	b.createsOnPostgres()
-	b.redirectsOnPostgres()
-	b.soakPostgres()
-}
