@@ -21,7 +21,7 @@ func TestDatabase(t *testing.T) {
 		"RestoredDump": testRestoredDump, "PhysicalCopy": testPhysicalCopy, "Publication": testPublication, "ReclaimedSlug": testReclaimedSlug,
 		"Schema1": testSchema1, "WarmingLargeLinks": testWarmingLargeLinks, "JobLeases": testJobLeases, "OneNodeJob": testOneNodeJob,
 		"CompactionOutlivesItsServer": testCompactionOutlivesItsServer, "FloodAsksNothing": testFloodAsksNothing,
-		"NewCodesInAFlood": testNewCodesInAFlood, "OutageInAFlood": testOutageInAFlood,
+		"NewCodesInAFlood": testNewCodesInAFlood, "OutageInAFlood": testOutageInAFlood, "Plans": testPlans,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -155,7 +155,7 @@ func (f *filter) order(q *store.Query) ordering {
 	key, tie, args, ascending := "added", "id", []any{after.Number, id}, q.Reverse
 	switch q.Sort {
 	case store.ByCreated:
-		key = "created"
+		key, tie = "created", "id + 0" // as in its index
 	case store.ByCode, store.ByTitle, store.ByURL:
 		key, tie, args, ascending = "by_"+string(q.Sort), "-id", []any{[]byte(after.Text), -id}, !q.Reverse
 	}

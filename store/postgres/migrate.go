@@ -74,6 +74,12 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes, log *slog.Logger
 			return err
 		}
 	}
+	if version > 0 && version < len(steps) {
+		// Lists need statistics of new columns before autovacuum gets to them.
+		if _, err := tx.Exec(ctx, `ANALYZE links`); err != nil {
+			return err
+		}
+	}
 	if version == 1 {
 		return convertDocuments(ctx, tx)
 	}
