@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shorten/internal/percore"
 	"shorten/store/internal/record"
 )
 
@@ -26,19 +27,27 @@ type clickBuffer struct {
 	engine Engine
 	log    *slog.Logger
 
-	mu      sync.Mutex // guards kinds and current
-	kinds   *kindTable
-	current hits
+	shards percore.Set[clickShard]
+
+	mu    sync.Mutex // guards what kinds holds, and is taken after a shard's lock
+	kinds *kindTable // is replaced only while all shards are locked
 
 	stuck atomic.Bool // the engine refused the last batch
 
 	flushing     sync.Mutex // guards the rest
-	spare        hits
+	taken        hits       // those of the last batch
 	spareKinds   *kindTable
 	serial       uint64
 	waiting      []*ClickBatch
 	waitingBytes int
 	dropped      int
+}
+
+// A clickShard holds the clicks of one core.
+type clickShard struct {
+	mu    sync.Mutex // guards the rest
+	hits  hits
+	kinds map[ClickKind]uint32 // numbers from the buffer's table, which spare its lock
 }
 
 // hits are clicks in a form that costs no allocation, and the garbage collector no work.
@@ -51,6 +60,25 @@ type hit struct {
 	link uint64
 	kind uint32
 	code uint32 // 1 more than its offset in codes, or 0 for the empty code
+}
+
+func (h *hits) add(link uint64, kind uint32, code string) {
+	added := hit{link: link, kind: kind}
+	if code != "" {
+		added.code = 1 + uint32(len(h.codes))
+		h.codes = record.AppendText(h.codes, code)
+	}
+	h.list = append(h.list, added)
+}
+
+func (h *hits) addAll(other hits) {
+	for _, added := range other.list {
+		if added.code > 0 {
+			added.code += uint32(len(h.codes))
+		}
+		h.list = append(h.list, added)
+	}
+	h.codes = append(h.codes, other.codes...)
 }
 
 func newClickBuffer(engine Engine, log *slog.Logger) *clickBuffer {
@@ -67,15 +95,30 @@ func (s *Store) ClickVia(link uint64, at time.Time, v Visitor, route Route) {
 	if !v.Bot {
 		kind.Visitor, kind.Source, destination = v, route.Source, route.Destination
 	}
-	b := s.clicks
-	b.mu.Lock()
-	h := hit{link: link, kind: b.kinds.index(&kind, destination)}
-	if route.Code != "" {
-		h.code = 1 + uint32(len(b.current.codes))
-		b.current.codes = record.AppendText(b.current.codes, route.Code)
+	shard := s.clicks.shards.Local()
+	shard.mu.Lock()
+	shard.hits.add(link, s.clicks.numberOf(shard, &kind, destination), route.Code)
+	shard.mu.Unlock()
+}
+
+// numberOf returns a kind's number in the batch. The caller holds the shard's lock.
+func (b *clickBuffer) numberOf(shard *clickShard, kind *ClickKind, destination string) uint32 {
+	const mostRemembered = 512
+	if destination == "" {
+		if number, known := shard.kinds[*kind]; known {
+			return number
+		}
 	}
-	b.current.list = append(b.current.list, h)
+	b.mu.Lock()
+	number := b.kinds.index(new(*kind), destination)
 	b.mu.Unlock()
+	if destination == "" && len(shard.kinds) < mostRemembered {
+		if shard.kinds == nil {
+			shard.kinds = map[ClickKind]uint32{}
+		}
+		shard.kinds[withOwnNames(*kind)] = number
+	}
+	return number
 }
 
 // FlushClicks lets a read see the newest click. Where that cannot be stored, as on
@@ -111,28 +154,37 @@ func (b *clickBuffer) flush(ctx context.Context) error {
 
 func (b *clickBuffer) hold(batch *ClickBatch) {
 	if len(b.waiting) > 0 && b.waitingBytes+batch.size() > maxWaiting {
-		b.dropped += len(b.spare.list)
+		b.dropped += len(b.taken.list)
 		return
 	}
 	b.waiting = append(b.waiting, batch)
 	b.waitingBytes += batch.size()
 }
 
-// cut takes the clicks so far as a batch, and leaves their hits in spare.
+// cut takes the clicks so far as a batch.
 func (b *clickBuffer) cut() *ClickBatch {
-	b.mu.Lock()
-	taken, kinds := b.current, b.kinds
-	if len(taken.list) == 0 {
-		b.mu.Unlock()
+	// All shards are held at once, since their hits and the table of kinds must change together.
+	for shard := range b.shards.All() {
+		shard.mu.Lock()
+	}
+	b.kinds, b.spareKinds = b.spareKinds, b.kinds
+	var parts []hits
+	for shard := range b.shards.All() {
+		parts = append(parts, shard.hits)
+		shard.hits, shard.kinds = hits{list: make([]hit, 0, len(shard.hits.list))}, nil
+		shard.mu.Unlock()
+	}
+
+	b.taken = hits{b.taken.list[:0], b.taken.codes[:0]}
+	for _, part := range parts {
+		b.taken.addAll(part)
+	}
+	if len(b.taken.list) == 0 {
 		return nil
 	}
-	b.current, b.kinds = hits{b.spare.list[:0], b.spare.codes[:0]}, b.spareKinds
-	b.spare, b.spareKinds = taken, kinds
-	b.mu.Unlock()
-
 	b.serial++
-	batch := &ClickBatch{Serial: b.serial, Kinds: kinds.drain()}
-	batch.Rows = taken.rows(batch.Kinds)
+	batch := &ClickBatch{Serial: b.serial, Kinds: b.spareKinds.drain()}
+	batch.Rows = b.taken.rows(batch.Kinds)
 	if b.stuck.Load() {
 		batch.Rows = slices.Clone(batch.Rows) // It may wait long, so it drops the spare room.
 	}

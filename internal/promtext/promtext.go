@@ -9,20 +9,22 @@ import (
 	"time"
 
 	process "github.com/VictoriaMetrics/metrics"
+
+	"shorten/internal/percore"
 )
 
 // ContentType is the media type of what Write writes.
 const ContentType = "text/plain; version=0.0.4; charset=utf-8"
 
 // A Counter counts events. It is safe for concurrent use.
-type Counter struct{ count atomic.Int64 }
+type Counter struct{ count percore.Counter }
 
 // Inc counts one event.
 func (c *Counter) Inc() { c.count.Add(1) }
 
 // Family returns the count as it is now.
 func (c *Counter) Family(name, help string) Family {
-	return Family{Name: name, Help: help, Type: "counter", Samples: []Sample{{Value: c.count.Load()}}}
+	return Family{Name: name, Help: help, Type: "counter", Samples: []Sample{{Value: int64(c.count.Load())}}}
 }
 
 // Gauge returns the family of a value that may rise and fall.

@@ -47,7 +47,7 @@ func (f *File) Find(_ context.Context, domain store.DomainID, code string) (l st
 
 // Resolve implements Engine.
 func (f *File) Resolve(ctx context.Context, domain store.DomainID, code string) (store.Link, error) {
-	f.visits.Add(1)
+	f.readers.visits.Add(1)
 	return f.Find(ctx, domain, code)
 }
 

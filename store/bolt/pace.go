@@ -2,20 +2,23 @@ package bolt
 
 import (
 	"runtime"
-	"sync/atomic"
 	"time"
+
+	"shorten/internal/percore"
 )
 
-// A pacer lets long work share a core with visitors. While a goroutine can run,
+// A pacer lets long work share a core with visitors. While all its threads have work,
 // Go looks at the network only every 10 ms, so a scan that merely yields would
 // starve them.
 type pacer struct {
-	visits *atomic.Uint64
+	visits *percore.Counter
 	seen   uint64
 	since  time.Time
 }
 
-func (f *File) newPacer() *pacer { return &pacer{&f.visits, f.visits.Load(), time.Now()} }
+func (f *File) newPacer() *pacer {
+	return &pacer{&f.readers.visits, f.readers.visits.Load(), time.Now()}
+}
 
 // rest sleeps for as long as the last visitors may have needed, and so not at
 // all on a quiet server. The work keeps at least a quarter of the time.

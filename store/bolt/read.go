@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"go.etcd.io/bbolt"
+
+	"shorten/internal/percore"
 )
 
 // A view reads the file within one transaction.
@@ -15,6 +17,7 @@ type view struct {
 	index  *bbolt.Cursor // made when first needed
 	leaves *leafTable    // nil in a write
 	key    [8]byte
+	lender *lender
 	epoch  uint64
 }
 
@@ -24,9 +27,14 @@ func (v *view) keyOf(id uint64) []byte { return binary.BigEndian.AppendUint64(v.
 // readers lends out read transactions. Starting one costs more than a look-up,
 // so they are kept for as long as nothing is written.
 type readers struct {
-	db     *bbolt.DB
-	leaves *leafTable
+	db      *bbolt.DB
+	leaves  *leafTable
+	lenders percore.Set[lender]
+	visits  percore.Counter // long work makes way for them
+}
 
+// A lender holds the transactions of one core.
+type lender struct {
 	mu        sync.Mutex // guards the rest
 	idle      []*view
 	suspended bool
@@ -35,7 +43,7 @@ type readers struct {
 	stale     int // and from earlier ones
 }
 
-const maxIdleViews = 64
+const maxIdleViews = 8 // of each lender
 
 func (f *File) read(look func(*view) error) error {
 	v, err := f.readers.borrow()
@@ -53,15 +61,16 @@ func (f *File) read(look func(*view) error) error {
 }
 
 func (r *readers) borrow() (v *view, err error) {
-	r.mu.Lock()
-	r.current++
-	if n := len(r.idle); n > 0 {
-		v, r.idle = r.idle[n-1], r.idle[:n-1]
-		r.mu.Unlock()
+	l := r.lenders.Local()
+	l.mu.Lock()
+	l.current++
+	if n := len(l.idle); n > 0 {
+		v, l.idle = l.idle[n-1], l.idle[:n-1]
+		l.mu.Unlock()
 		return v, nil
 	}
-	v = &view{epoch: r.epoch, leaves: r.leaves}
-	r.mu.Unlock()
+	v = &view{lender: l, epoch: l.epoch, leaves: r.leaves}
+	l.mu.Unlock()
 	if v.tx, err = r.db.Begin(false); err != nil {
 		r.giveBack(v)
 	}
@@ -69,18 +78,19 @@ func (r *readers) borrow() (v *view, err error) {
 }
 
 func (r *readers) giveBack(v *view) {
-	r.mu.Lock()
-	fresh := v.epoch == r.epoch
+	l := v.lender
+	l.mu.Lock()
+	fresh := v.epoch == l.epoch
 	if fresh {
-		r.current--
+		l.current--
 	} else {
-		r.stale--
+		l.stale--
 	}
-	keep := fresh && !r.suspended && v.tx != nil && len(r.idle) < maxIdleViews
+	keep := fresh && !l.suspended && v.tx != nil && len(l.idle) < maxIdleViews
 	if keep {
-		r.idle = append(r.idle, v)
+		l.idle = append(l.idle, v)
 	}
-	r.mu.Unlock()
+	l.mu.Unlock()
 	if !keep && v.tx != nil {
 		_ = v.tx.Rollback()
 	}
@@ -89,34 +99,41 @@ func (r *readers) giveBack(v *view) {
 // suspend ends the idle transactions, and keeps none until resume. A write makes
 // them out of date, and may have to wait until all have ended.
 func (r *readers) suspend() {
-	for _, v := range r.nextEpoch(true) {
-		_ = v.tx.Rollback()
+	for l := range r.lenders.All() {
+		for _, v := range l.nextEpoch(true) {
+			_ = v.tx.Rollback()
+		}
 	}
 }
 
-func (r *readers) resume() { r.nextEpoch(false) }
+func (r *readers) resume() {
+	for l := range r.lenders.All() {
+		l.nextEpoch(false)
+	}
+}
 
-func (r *readers) nextEpoch(suspended bool) (idle []*view) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	idle, r.idle = r.idle, nil
-	r.suspended = suspended
-	r.epoch++
-	r.stale += r.current
-	r.current = 0
+func (l *lender) nextEpoch(suspended bool) (idle []*view) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	idle, l.idle = l.idle, nil
+	l.suspended = suspended
+	l.epoch++
+	l.stale += l.current
+	l.current = 0
 	return idle
 }
 
 // isSuspended reports whether a commit is under way.
-func (r *readers) isSuspended() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.suspended
-}
+func (r *readers) isSuspended() bool { return r.anyLender(func(l *lender) bool { return l.suspended }) }
 
 // upToDate reports whether every reader began after the last suspend or resume.
-func (r *readers) upToDate() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.stale == 0
+func (r *readers) upToDate() bool { return !r.anyLender(func(l *lender) bool { return l.stale > 0 }) }
+
+func (r *readers) anyLender(test func(*lender) bool) (found bool) {
+	for l := range r.lenders.All() {
+		l.mu.Lock()
+		found = found || test(l)
+		l.mu.Unlock()
+	}
+	return found
 }
