@@ -5,9 +5,12 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"reflect"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,29 +26,32 @@ import (
 // between the calls, a lock that would cap a large machine shows on a small one.
 func (b *bench) cores() {
 	d := b.plainDataset(b.links)
+	// The paths lie in memory in the order of their use, so that picking one costs next to nothing.
+	rand.Shuffle(len(d.codes), reflect.Swapper(d.codes))
+	paths := strings.Fields("/" + strings.Join(d.codes, " /"))
 	withStore(d.db, func(st *store.Store, _ *bolt.File) {
 		config := server.Config{Config: service.Config{Log: slog.Default()}}
 		config.Domains = config.Domains.Serving([]*url.URL{{Scheme: "http", Host: "localhost"}})
 		handler := must(server.New(must(service.New(st, config.Config)), config)).Handler(server.Parts{})
-		b.compareCores("uniform codes", handler, uniform(d.codes))
-		b.compareCores("one viral link", handler, uniform(d.codes[:1]))
+		b.compareCores("uniform codes", handler, paths)
+		b.compareCores("one viral link", handler, paths[:1])
 	})
 	// This shows what the machine and the runtime allow.
-	b.compareCores("the bare handler", bareHandler(destination(0)), uniform(d.codes))
+	b.compareCores("the bare handler", bareHandler(destination(0)), paths)
 }
 
-func (b *bench) compareCores(what string, handler http.Handler, code choice) {
+func (b *bench) compareCores(what string, handler http.Handler, paths []string) {
 	var one, two score
-	b.callOn(2, handler, code) // This maps the file.
+	b.callOn(2, handler, paths) // This maps the file.
 	for range b.rounds {
-		one.add(b.callOn(1, handler, code))
-		two.add(b.callOn(2, handler, code))
+		one.add(b.callOn(1, handler, paths))
+		two.add(b.callOn(2, handler, paths))
 	}
 	report(what, "%s  %.0f/s on two cores, against %.0f/s on one", two.against(&one), two.rate(), one.rate())
 }
 
 // callOn calls a handler for one turn, from one goroutine on each of some cores.
-func (b *bench) callOn(cores int, handler http.Handler, code choice) tally {
+func (b *bench) callOn(cores int, handler http.Handler, paths []string) tally {
 	runtime.GOMAXPROCS(cores)
 	defer runtime.SetDefaultGOMAXPROCS()
 	var requests atomic.Int64
@@ -54,11 +60,13 @@ func (b *bench) callOn(cores int, handler http.Handler, code choice) tally {
 	for range cores {
 		callers.Go(func() error {
 			const betweenClocks = 1000
-			request := browserRequest()
+			request, answer := browserRequest(), &bodilessAnswer{header: http.Header{}}
+			next := rand.IntN(len(paths))
 			for time.Since(start) < b.turn {
 				for range betweenClocks {
-					request.URL.Path = "/" + code()
-					answer := &bodilessAnswer{header: http.Header{}}
+					request.URL.Path = paths[next%len(paths)]
+					next++
+					answer.status = 0
 					handler.ServeHTTP(answer, request)
 					if answer.status != http.StatusMovedPermanently {
 						return fmt.Errorf("%s has the status %d", request.URL, answer.status)
@@ -77,6 +85,7 @@ func (b *bench) callOn(cores int, handler http.Handler, code choice) tally {
 type bodilessAnswer struct {
 	header http.Header
 	status int
+	_      [128]byte // Two callers' answers must not share a line of the processor's cache.
 }
 
 func (a *bodilessAnswer) Header() http.Header         { return a.header }
