@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -71,12 +70,13 @@ func (t *txn) next(b *bbolt.Bucket) uint64 {
 // during the previous commit, so that many callers share one sync and a lone caller
 // waits for no one.
 type writer struct {
-	mu      sync.Mutex // guards queue and closed
-	queue   []pendingWrite
-	closed  bool
-	wake    chan struct{}
-	stopped sync.WaitGroup
-	size    atomic.Int64 // of the file's pages, as the last commit found them
+	mu       sync.Mutex // guards queue, expected and closed
+	queue    []pendingWrite
+	expected int // how many writes the next commit waits for
+	closed   bool
+	wake     chan struct{} // says that the queue has its first write, or all that are expected
+	stopped  sync.WaitGroup
+	size     atomic.Int64 // of the file's pages, as the last commit found them
 }
 
 var errClosed = fmt.Errorf("%w: the data file is closed", store.ErrUnavailable)
@@ -84,33 +84,44 @@ var errClosed = fmt.Errorf("%w: the data file is closed", store.ErrUnavailable)
 func (w *writer) start(f *File) {
 	w.wake = make(chan struct{}, 1)
 	w.stopped.Go(func() {
-		var batch []pendingWrite
 		for range w.wake {
-			w.gather(len(batch))
-			w.mu.Lock()
-			batch, w.queue = w.queue, batch[:0]
-			w.mu.Unlock()
-			if len(batch) > 0 {
+			if batch := w.gather(); len(batch) > 0 {
 				f.commit(batch)
+				w.expect(len(batch))
 			}
-			clear(batch)
 		}
 	})
 }
 
-// gather lets the requests that have arrived already join the next commit. If
-// the processor turns out busy with other work, it waits for a few more, since
-// a commit costs as much as twenty redirects.
-func (w *writer) gather(previous int) {
-	const busy, few, wait = 300 * time.Microsecond, 24, 5 * time.Millisecond
-	start := time.Now()
-	runtime.Gosched()
+// expect sets the size of the next commit, given that of the last. A commit costs as much
+// as ten writes, so with many callers it pays to wait for most of them. The others
+// keep the processor busy during the sync.
+func (w *writer) expect(committed int) {
+	const many = 16
 	w.mu.Lock()
-	queued := len(w.queue)
-	w.mu.Unlock()
-	if queued > 0 && previous+queued < few && time.Since(start) > busy {
-		time.Sleep(wait)
+	defer w.mu.Unlock()
+	w.expected = 0
+	if callers := committed + len(w.queue); callers >= many {
+		w.expected = callers * 7 / 8
 	}
+}
+
+// gather takes the writes of the next commit, once the expected ones are there or overdue.
+func (w *writer) gather() []pendingWrite {
+	const longestWait = 2 * time.Millisecond
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if queued := len(w.queue); queued > 0 && queued < w.expected {
+		w.mu.Unlock()
+		select {
+		case <-w.wake:
+		case <-time.After(longestWait):
+		}
+		w.mu.Lock()
+	}
+	batch := w.queue
+	w.queue = make([]pendingWrite, 0, len(batch))
+	return batch
 }
 
 func (w *writer) stop() {
@@ -131,7 +142,9 @@ func (f *File) write(work func(*txn) error) error {
 		return errClosed
 	}
 	w.queue = append(w.queue, pending)
-	signal(w.wake)
+	if len(w.queue) == 1 || len(w.queue) == w.expected {
+		signal(w.wake)
+	}
 	w.mu.Unlock()
 	return <-pending.done
 }
