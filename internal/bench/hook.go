@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os/exec"
+	"time"
 )
 
 // hooks compares creates on a server whose one webhook has a dead receiver with those on
@@ -16,6 +17,9 @@ func (b *bench) hooks() {
 	copyFile(original, hooked)
 	run(exec.Command(b.program, "--db", hooked, "hook", "add", "http://"+freeAddress()))
 	ours, theirs := b.serve(hooked), b.serve(plain)
+	// A new hook's server reads all links once, for their expiries. That starts within a second.
+	time.Sleep(time.Second)
+	ours.awaitIdle()
 	for _, connections := range []int{1, 64} {
 		b.duel(fmt.Sprint("with a dead receiver, ", connections, " at once"), ours, theirs, newLinks(connections), b.rounds)
 	}
