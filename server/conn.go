@@ -35,6 +35,11 @@ type conn struct {
 
 // Read counts the memory for what has arrived, before net/http parses it.
 func (c *conn) Read(b []byte) (int, error) {
+	// While a handler runs, net/http waits for one byte, to learn if the client has left.
+	// If the answer goes first, that read is cancelled before it costs a system call.
+	if len(b) == 1 {
+		c.table.yield()
+	}
 	n, err := c.Conn.Read(b)
 	if n == 0 {
 		return 0, err
