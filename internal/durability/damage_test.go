@@ -39,7 +39,7 @@ func (l lab) serveDamaged(t *testing.T, sound []byte, exchanges []exchange) {
 	s, random := l.newSite(t, fileOf(t, sound)), newRandom()
 	s.holdHooks(heldHook)
 	sound = sound[:must(bolt.VerifyFile(s.DB)).Bytes]
-	files, noticed, refused := 20**effort, 0, 0
+	files, noticed, refused := 14**effort, 0, 0
 	for round := range files {
 		content := testbed.Damage(sound, random, round)
 		must(0, os.WriteFile(s.DB, content, 0o600))

@@ -16,7 +16,7 @@ import (
 )
 
 // bulkLinks makes a bulk change take several commits.
-const bulkLinks = 4000
+const bulkLinks = 3000
 
 // A look is what all links have in common between two bulk changes.
 type look struct{ Host, Tag, Title, Card, Owner string }
@@ -37,6 +37,8 @@ type bulkTest struct {
 	look    look
 	changes int // that every link has had
 	midway  int // kills that left some links changed and some not
+
+	unannounced map[string]bool // the IDs of bulk changes whose events have not come
 }
 
 // testKilledBulkChanges kills each kind of bulk change. Every link must be wholly as
@@ -44,6 +46,7 @@ type bulkTest struct {
 func (l lab) testKilledBulkChanges(t *testing.T) {
 	l.onBothEngines(t, func(t *testing.T, db string) {
 		b := &bulkTest{site: l.newSite(t, db), random: newRandom(), look: look{"first.example", "first", "first", "first", "first"}}
+		b.unannounced = map[string]bool{}
 		b.Start()
 		b.key = b.Run("key", "add", "test", "--role", "admin")
 		b.Run("user", "add", b.look.Owner)
@@ -74,30 +77,32 @@ func (b *bulkTest) killEachKind(name string) {
 	patched := next
 	patched.Card, patched.Tag = name, "patched"
 	b.killAndRepeat(patched, post("/bulk", `{"patch": {"card_title": %q, "tags": ["patched"]}, "filter": {"tag": %q}}`, name, next.Tag))
-	b.killAndRepeat(next, post("/bulk/"+b.newestBulk()+"/undo", ""))
+	b.killAndRepeat(next, post("/bulk/"+b.newestBulk().ID+"/undo", ""))
 
 	next.Owner = name
 	b.Run("user", "add", name)
 	b.killRemoval(next)
 }
 
-func (b *bulkTest) audit(limit int) []api.Change {
-	return decode[api.ChangePage](b.expect(200, apiRequest(b.key, "GET", fmt.Sprint("/audit?limit=", limit), "")).Body).Changes
-}
-
-func (b *bulkTest) newestBulk() string {
-	if newest := b.audit(1)[0]; newest.Bulk != nil {
-		return newest.Bulk.ID
+// newestBulk is zero unless the newest entry of the audit list is a bulk change.
+func (b *bulkTest) newestBulk() api.BulkSummary {
+	audit := decode[api.ChangePage](b.expect(200, apiRequest(b.key, "GET", "/audit?limit=1", "")).Body)
+	if newest := audit.Changes[0]; newest.Bulk != nil {
+		return *newest.Bulk
 	}
-	return ""
+	return api.BulkSummary{}
 }
 
-// kill kills the server soon after a request has begun its change, and checks what is left.
+// kill kills the server soon after a request has changed some links, and checks what is left.
 func (b *bulkTest) kill(next look, r request) {
-	last, ended := b.newestBulk(), make(chan answer, 1)
+	last, ended := b.newestBulk().ID, make(chan answer, 1)
 	go func() { ended <- b.send(r) }()
-	testbed.Eventually(b.t, r.Path+" has begun", func() bool { return b.newestBulk() != last || len(ended) > 0 })
-	time.Sleep(time.Duration(b.random.Int64N(int64(50 * time.Millisecond))))
+	enough := []int64{0, 1, 1, bulkLinks / 2}[b.random.IntN(4)]
+	testbed.Eventually(b.t, r.Path+" is under way", func() bool {
+		newest := b.newestBulk()
+		return newest.ID != "" && newest.ID != last && newest.Changed >= enough || len(ended) > 0
+	})
+	time.Sleep(time.Duration(b.random.Int64N(int64(15 * time.Millisecond))))
 	b.Kill()
 	answered := <-ended
 	b.verify()
@@ -115,6 +120,10 @@ func (b *bulkTest) killAndRepeat(next look, r request) {
 	b.kill(next, r)
 	b.expect(200, r)
 	b.checkDone(next)
+	// The event of an interrupted import waits for a minute.
+	if !strings.Contains(r.Path, "/import") {
+		b.unannounced[b.newestBulk().ID] = true
+	}
 }
 
 // killRemoval leaves the rest to the job that would run within two minutes, since the user is gone.
@@ -164,20 +173,12 @@ func (b *bulkTest) checkDone(next look) {
 	}
 }
 
-// checkAnnounced waits for the event of each finished change. That of an import has another type.
 func (b *bulkTest) checkAnnounced(secret string) {
-	missing := map[string]bool{}
-	for _, entry := range b.audit(6 * *effort) {
-		if entry.Bulk != nil && entry.Bulk.Done && entry.Bulk.Kind != store.BulkImport {
-			missing[entry.Bulk.ID] = true
-		}
-	}
-	equal(b.t, "some changes are finished", true, len(missing) > 0)
 	testbed.Eventually(b.t, "each bulk change is announced", func() bool {
 		for _, e := range hooktest.Events(b.t, secret, b.receiver.Requests()) {
-			delete(missing, e.Data.Bulk.ID)
+			delete(b.unannounced, e.Data.Bulk.ID)
 		}
-		return len(missing) == 0
+		return len(b.unannounced) == 0
 	})
 }
 

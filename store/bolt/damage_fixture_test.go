@@ -108,8 +108,8 @@ func TestAFileThatVerifiesHasLostNothing(t *testing.T) {
 			if _, verdict := VerifyFile(path); verdict != nil {
 				noticed++
 				blameNoBug(t, round, verdict)
-			} else if diff := cmp.Diff(want, contentOf(path)); diff != "" {
-				t.Errorf("round %d: verified, but (-want +got):\n%.2000s", round, diff)
+			} else if got := contentOf(path); !maps.Equal(want, got) {
+				t.Errorf("round %d: verified, but (-want +got):\n%.2000s", round, cmp.Diff(want, got))
 			}
 		}
 		t.Logf("%d files, of which %d fail to verify", files, noticed)
@@ -170,8 +170,8 @@ func TestOpeningAndMigratingHideNoDamage(t *testing.T) {
 		for round := range files {
 			got, err := migrated(damageMostlyStructure(sound, places, random, round))
 			blameNoBug(t, round, err)
-			if diff := cmp.Diff(want, got); err == nil && diff != "" {
-				t.Errorf("round %d: verified after it was opened, but (-want +got):\n%.2000s", round, diff)
+			if err == nil && !maps.Equal(want, got) {
+				t.Errorf("round %d: verified after it was opened, but (-want +got):\n%.2000s", round, cmp.Diff(want, got))
 			}
 		}
 		t.Logf("%d files", files)
