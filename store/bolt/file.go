@@ -82,7 +82,6 @@ type File struct {
 
 	readers    readers
 	writer     writer
-	visits     atomic.Uint64         // long work makes way for them
 	bulkPace   atomic.Pointer[pacer] // kept between the commits of a bulk change
 	recent     recentIndex
 	clickLog   clickLogSize
