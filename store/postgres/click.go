@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -62,26 +63,33 @@ func (e *Engine) clickArguments(batch *store.ClickBatch) []any {
 	return append(rollupArrays(rollUp(batch), true), e.node, batch.Serial, blocks, counts)
 }
 
-// eachTotal visits the counts of some blocks. A link's may come in parts.
-func (e *Engine) eachTotal(ctx context.Context, blocks []uint64, visit func(link uint64, c store.Clicks)) error {
+// eachBlock visits the counts of some blocks. A block's may come in parts.
+func (e *Engine) eachBlock(ctx context.Context, blocks []uint64, visit func(block uint64, counts []byte) error) error {
 	var block uint64
 	var counts pgtype.DriverBytes
 	return e.read(ctx, brief, `SELECT block, counts FROM clicks WHERE block = ANY($1)`, []any{blocks}, []any{&block, &counts},
-		func() error { return eachCount(block, counts, visit) })
+		func() error { return visit(block, counts) })
 }
 
+// totalsOf leaves out the links that have no clicks.
 func (e *Engine) totalsOf(ctx context.Context, links ...uint64) (totals, error) {
-	found := make(totals, len(links))
-	blocks := column(links, func(link uint64) uint64 {
-		found[link] = store.Clicks{}
-		block, _ := place(link, blockLinks)
-		return block
-	})
-	slices.Sort(blocks)
-	return found, e.eachTotal(ctx, slices.Compact(blocks), func(link uint64, c store.Clicks) {
-		if _, wanted := found[link]; wanted {
-			found.add(link, c)
+	// Scattered links come with hundreds of others each, so ruling one out must cost less than a map does.
+	wanted := map[uint64]*[blockLinks]bool{}
+	for _, link := range links {
+		block, offset := place(link, blockLinks)
+		if wanted[block] == nil {
+			wanted[block] = new([blockLinks]bool)
 		}
+		wanted[block][offset] = true
+	}
+	found := totals{}
+	return found, e.eachBlock(ctx, slices.Sorted(maps.Keys(wanted)), func(block uint64, counts []byte) error {
+		offsets := wanted[block]
+		return eachCount(block, counts, func(link uint64, c store.Clicks) {
+			if _, offset := place(link, blockLinks); offsets[offset] {
+				found.add(link, c)
+			}
+		})
 	})
 }
 

@@ -52,7 +52,8 @@ func (r *ranking) window(ctx context.Context) error {
 		blocks[i] = firstBlock + uint64(i)
 	}
 	clear(r.totals[:])
-	err := r.eachTotal(ctx, blocks, func(link uint64, c store.Clicks) { r.totals[link-r.first] = r.totals[link-r.first].Plus(c) })
+	add := func(link uint64, c store.Clicks) { r.totals[link-r.first] = r.totals[link-r.first].Plus(c) }
+	err := r.eachBlock(ctx, blocks, func(block uint64, counts []byte) error { return eachCount(block, counts, add) })
 	if err != nil {
 		return err
 	}
