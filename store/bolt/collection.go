@@ -128,6 +128,7 @@ func (f *File) record(t *txn, recorder store.Recorder, link store.LinkWrite) {
 	}
 	writes, err := recorder.Writes(link)
 	t.fail(err)
+	bucket(t.tx, bucketRecords).FillPercent = 0.9 // Most such records join the end of a queue.
 	f.writeRecords(t, writes)
 }
 
