@@ -24,7 +24,7 @@ const runLinks = 1 << 15
 
 type sortedLink struct {
 	Position
-	Size int
+	size int
 }
 
 // NewSorter returns a Sorter for the first links that q admits, up to a number.
@@ -82,7 +82,7 @@ func (s *Sorter) Pages(ctx context.Context, skip int) iter.Seq2[[]Link, error] {
 			if place > s.keep {
 				break
 			}
-			ids, size = append(ids, l.ID), size+l.Size
+			ids, size = append(ids, l.ID), size+l.size
 			if len(ids) >= s.order.Limit || size >= PageBytes {
 				if page, err := s.read(ctx, ids); !yield(page, err) || err != nil {
 					return

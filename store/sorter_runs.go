@@ -3,11 +3,13 @@ package store
 import (
 	"bufio"
 	"container/heap"
-	"encoding/gob"
+	"encoding/binary"
 	"errors"
 	"io"
 	"iter"
 	"slices"
+
+	"shorten/store/internal/record"
 )
 
 // sortedRuns are sorted lists of positions, one after another in a scratch file.
@@ -17,7 +19,7 @@ type sortedRuns struct {
 	ends    []int64
 }
 
-// runChunk is how many positions of a run are written, and so read, at a time.
+// runChunk is how many positions of a run are read at a time.
 const runChunk = 128
 
 func (r *sortedRuns) close() {
@@ -32,14 +34,15 @@ func (r *sortedRuns) add(run []sortedLink) (err error) {
 			return err
 		}
 	}
-	buffer := bufio.NewWriter(r.file)
-	encoder := gob.NewEncoder(buffer)
-	for chunk := range slices.Chunk(run, runChunk) {
-		if err := encoder.Encode(chunk); err != nil {
-			return DiskError(err)
+	var data, chunk []byte
+	for links := range slices.Chunk(run, runChunk) {
+		chunk = chunk[:0]
+		for _, l := range links {
+			chunk = record.AppendText(record.AppendNumbers(chunk, l.Number, int64(l.ID), int64(l.size)), l.Text)
 		}
+		data = append(binary.AppendUvarint(data, uint64(len(chunk))), chunk...)
 	}
-	if err := buffer.Flush(); err != nil {
+	if _, err := r.file.Write(data); err != nil {
 		return DiskError(err)
 	}
 	end, err := r.file.Seek(0, io.SeekCurrent)
@@ -56,8 +59,8 @@ func (r *sortedRuns) merge(order *Query, last []sortedLink) iter.Seq2[sortedLink
 		}
 		var start int64
 		for _, end := range r.ends {
-			run := &runReader{rest: gob.NewDecoder(io.NewSectionReader(r.file, start, end-start))}
-			if err := run.rest.Decode(&run.chunk); err != nil {
+			run := &runReader{rest: bufio.NewReader(io.NewSectionReader(r.file, start, end-start))}
+			if err := run.refill(); err != nil {
 				yield(sortedLink{}, err)
 				return
 			}
@@ -82,19 +85,35 @@ func (r *sortedRuns) merge(order *Query, last []sortedLink) iter.Seq2[sortedLink
 // A runReader holds the next positions of a run. Its chunk is empty only at the end.
 type runReader struct {
 	chunk []sortedLink
-	rest  *gob.Decoder // nil if the chunk is the whole run
+	rest  *bufio.Reader // nil if the chunk is the whole run
 }
 
 func (r *runReader) take() (l sortedLink, err error) {
 	l, r.chunk = r.chunk[0], r.chunk[1:]
 	if len(r.chunk) == 0 && r.rest != nil {
-		r.chunk = nil // gob would keep old values where the new ones are zero.
-		err = r.rest.Decode(&r.chunk)
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
+		err = r.refill()
 	}
 	return l, err
+}
+
+func (r *runReader) refill() error {
+	size, err := binary.ReadUvarint(r.rest)
+	if errors.Is(err, io.EOF) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	data := make([]byte, size)
+	if _, err := io.ReadFull(r.rest, data); err != nil {
+		return err
+	}
+	r.chunk = make([]sortedLink, 0, runChunk)
+	for fields := (record.Reader{Rest: string(data)}); fields.Rest != ""; {
+		var l sortedLink
+		l.Number, l.ID, l.size, l.Text = fields.Number(), uint64(fields.Number()), int(fields.Number()), fields.Text()
+		r.chunk = append(r.chunk, l)
+	}
+	return nil
 }
 
 // A runHeap is a heap.Interface whose top is the run with the first position.
