@@ -43,7 +43,8 @@ if ! systemctl restart shorten; then
 	fail "the service did not start; its settings are in $settings"
 fi
 cat <<END
-$(/usr/bin/shorten version), is running. Its settings are in $settings.
+$(/usr/bin/shorten version)
+The service is running. Its settings are in $settings.
 For a link that signs you in, run this on the server:
   sudo shorten --db $data login
 END
