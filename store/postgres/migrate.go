@@ -57,7 +57,7 @@ func migrate(ctx context.Context, tx pgx.Tx, codes store.Codes, log *slog.Logger
 	if version > len(steps) {
 		return fmt.Errorf("it has schema %d, from a newer version of shorten; this one knows schema %d", version, len(steps))
 	}
-	if version == 1 { // This is quicker before the later schemas add their indexes.
+	if version > 0 && version < searchableTagsSchema { // This is quicker before that schema adds its indexes.
 		if err := makeTagsSearchable(ctx, tx); err != nil {
 			return err
 		}

@@ -7,7 +7,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// makeTagsSearchable adds the links' tags to the column search, which lacks them in schema 1.
+// searchableTagsSchema is the first schema whose column search holds the links' tags.
+const searchableTagsSchema = 6
+
+// makeTagsSearchable adds the tags to that column in an earlier schema.
 // SQL cannot do that, since its idea of case outside ASCII depends on the database's locale.
 func makeTagsSearchable(ctx context.Context, tx pgx.Tx) error {
 	const read = `SELECT id, tags FROM links WHERE id > $1 AND tags IS NOT NULL ORDER BY id LIMIT 2000`
