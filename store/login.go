@@ -3,8 +3,9 @@ package store
 import (
 	"context"
 	"crypto/rand"
-	"slices"
 	"time"
+
+	"shorten/internal/sorting"
 )
 
 // How long a sign-in link and a browser's session last.
@@ -52,7 +53,7 @@ func addLogin(ctx context.Context, tx *Tx, l login, life time.Duration) (secret 
 	if err != nil {
 		return "", err
 	}
-	slices.SortFunc(others, func(a, b Entry[login]) int { return b.Value.Expires.Compare(a.Value.Expires) })
+	sorting.Stable(others, func(a, b Entry[login]) int { return b.Value.Expires.Compare(a.Value.Expires) })
 	alike := 1
 	for _, entry := range others {
 		other := entry.Value

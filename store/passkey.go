@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"shorten/internal/sorting"
 )
 
 // The limits of passkeys.
@@ -66,7 +68,7 @@ func (s *Store) Passkeys(ctx context.Context, who Actor) ([]Passkey, error) {
 	for _, entry := range entries {
 		all = append(all, entry.Value)
 	}
-	slices.SortFunc(all, func(a, b Passkey) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	sorting.Stable(all, func(a, b Passkey) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	return all, err
 }
 

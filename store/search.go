@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/net/idna"
+
+	"shorten/internal/sorting"
 )
 
 // SearchText is what a search looks through, in lower case. It lacks the destinations
@@ -74,6 +75,6 @@ func (q *Query) Fragments() []string {
 func LongestFields(text string, separates func(rune) bool) []string {
 	const most = 6
 	fields := Distinct(strings.FieldsFunc(text, separates))
-	slices.SortStableFunc(fields, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	sorting.Stable(fields, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return fields[:min(len(fields), most)]
 }

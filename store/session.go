@@ -2,9 +2,10 @@ package store
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
+
+	"shorten/internal/sorting"
 )
 
 // InvitationLife leaves an invitation time to be sent and read.
@@ -94,7 +95,7 @@ func (s *Store) Sessions(ctx context.Context, who Actor, currentSecret string) (
 			sessions = append(sessions, SessionInfo{ID: l.Hash, Started: l.Started, Expires: l.Expires, Current: l.Hash == hashSecret(currentSecret)})
 		}
 	}
-	slices.SortFunc(sessions, func(a, b SessionInfo) int { return b.Started.Compare(a.Started) })
+	sorting.Stable(sessions, func(a, b SessionInfo) int { return b.Started.Compare(a.Started) })
 	return sessions, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"shorten/internal/sorting"
 	"shorten/store/internal/record"
 )
 
@@ -66,7 +67,7 @@ func (s *Summary) trim() {
 	if len(*s) <= MaxNames {
 		return
 	}
-	slices.SortStableFunc(*s, func(a, b summaryCount) int { return cmp.Compare(b.n, a.n) })
+	sorting.Stable(*s, func(a, b summaryCount) int { return cmp.Compare(b.n, a.n) })
 	kept, other := 0, int64(0)
 	*s = slices.DeleteFunc(*s, func(c summaryCount) bool {
 		if c.list != byReferrer || c.name == "" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"shorten/internal/sorting"
 )
 
 const (
@@ -25,7 +27,9 @@ func byHost(targets []Target) [][]*Target {
 		name := targets[i].host()
 		queues[name] = append(queues[name], &targets[i])
 	}
-	return slices.SortedFunc(maps.Values(queues), func(a, b []*Target) int { return cmp.Compare(len(b), len(a)) })
+	longestFirst := slices.Collect(maps.Values(queues))
+	sorting.Stable(longestFirst, func(a, b []*Target) int { return cmp.Compare(len(b), len(a)) })
+	return longestFirst
 }
 
 // A hostQueue checks the targets of one host in turn.

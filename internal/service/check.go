@@ -9,6 +9,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/internal/check"
+	"shorten/internal/sorting"
 	"shorten/store"
 )
 
@@ -108,7 +109,7 @@ func (s *Service) nameInReport(named []api.CheckedLink, l *store.Link) []api.Che
 // worstFirst sorts links by their states, and keeps as many as a report may name.
 func worstFirst(links []api.CheckedLink) []api.CheckedLink {
 	order := FlaggedCheckStates()
-	slices.SortStableFunc(links, func(a, b api.CheckedLink) int {
+	sorting.Stable(links, func(a, b api.CheckedLink) int {
 		return slices.Index(order, a.Check.State) - slices.Index(order, b.Check.State)
 	})
 	return links[:min(len(links), api.MaxCheckedLinks)]

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"shorten/internal/check"
+	"shorten/internal/sorting"
 	"shorten/store"
 )
 
@@ -95,7 +96,7 @@ func (w *sweep) nextChunk(ctx context.Context, q store.Query) (targets []check.T
 		q.After = last
 	}
 	// If a host asks for a pause, the links that it cuts off come first the next time.
-	slices.SortStableFunc(targets, func(a, b check.Target) int { return cmp.Compare(checkedAt[a.Link], checkedAt[b.Link]) })
+	sorting.Stable(targets, func(a, b check.Target) int { return cmp.Compare(checkedAt[a.Link], checkedAt[b.Link]) })
 	return targets, last, more, nil
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/internal/hook"
+	"shorten/internal/sorting"
 	"shorten/store"
 )
 
@@ -83,7 +84,7 @@ func (s *Service) describeClicks(ctx context.Context, clicks *hook.Clicks) (*api
 			Clicks: clicks.ByLink[id].People, BotClicks: clicks.ByLink[id].Bots,
 		})
 	}
-	slices.SortFunc(counts.Links, func(a, b api.LinkClickCount) int {
+	sorting.Stable(counts.Links, func(a, b api.LinkClickCount) int {
 		return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.ShortURL, b.ShortURL))
 	})
 	return counts, nil

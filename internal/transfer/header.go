@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"shorten/internal/sorting"
 	"shorten/store"
 )
 
@@ -124,7 +125,7 @@ func (g glossary) header(names ...string) *header {
 
 // choose takes the most trusted column for each field.
 func (h *header) choose(found []column, normalized []string) {
-	slices.SortStableFunc(found, func(a, b column) int { return cmp.Compare(a.rank, b.rank) })
+	sorting.Stable(found, func(a, b column) int { return cmp.Compare(a.rank, b.rank) })
 	var spare []column
 	for _, c := range found {
 		switch rival := h.column(c.field); {

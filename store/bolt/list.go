@@ -26,8 +26,8 @@ type scan struct {
 	page []store.Link // in the order by ID
 	size int          // of page
 
-	top     *store.TopK // in any other order
-	waiting []waitingBlock
+	top     *store.TopK    // in any other order
+	waiting []store.Ranked // the best position of each block that is put off
 	totals  totalsBlock
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"shorten/internal/sorting"
 )
 
 // A pattern finds a text in any case without lowering what it looks through, by
@@ -94,7 +96,7 @@ func (p *pattern) chooseProbes() {
 	for i := range places {
 		places[i] = i
 	}
-	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
+	sorting.Stable(places, func(a, b int) int { return cmp.Compare(rarity(b), rarity(a)) })
 	for i := range p.probes {
 		place := places[i%len(places)]
 		p.probes[i] = probe{place, everyByte * uint64(p.text[place]), everyByte * uint64(p.ignored[place])}

@@ -8,12 +8,6 @@ import (
 	"shorten/store/internal/record"
 )
 
-// A waitingBlock is a block that a scan has put off. None of its links comes before best.
-type waitingBlock struct {
-	block uint64
-	best  store.Position
-}
-
 // totalsReader returns nil unless the order needs totals.
 func (s *scan) totalsReader(v *view) *totalsReader {
 	if !s.Sort.ByTotal() {
@@ -31,7 +25,7 @@ func (s *scan) putOff(v *view, totals *totalsReader, block uint64) (waits bool, 
 	if totals != nil {
 		err := totals.whole(block, &s.totals)
 		if best, found := s.bestTotal(block); found {
-			s.waiting = append(s.waiting, waitingBlock{block, best})
+			s.waiting = append(s.waiting, store.Ranked{Position: best})
 		}
 		return true, err
 	}
@@ -41,7 +35,7 @@ func (s *scan) putOff(v *view, totals *totalsReader, block uint64) (waits bool, 
 	}
 	best, worst := zones.ends(s.Sort, s.Reverse)
 	if s.Admits(worst) {
-		s.waiting = append(s.waiting, waitingBlock{block, best})
+		s.waiting = append(s.waiting, store.Ranked{Position: best})
 	}
 	return true, nil
 }
@@ -59,7 +53,7 @@ func (s *scan) bestTotal(block uint64) (best store.Position, found bool) {
 }
 
 func (s *scan) sortWaiting() {
-	slices.SortFunc(s.waiting, func(a, b waitingBlock) int { return s.Compare(a.best, b.best) })
+	slices.SortFunc(s.waiting, func(a, b store.Ranked) int { return s.Compare(a.Position, b.Position) })
 	s.done = false
 }
 
@@ -68,11 +62,11 @@ func (s *scan) stepWaiting(v *view) error {
 	totals := s.totalsReader(v)
 	s.top.List() // It raises the bar.
 	for range stepBlocks {
-		s.done = len(s.waiting) == 0 || s.top.Bar != nil && s.Compare(s.waiting[0].best, *s.top.Bar) > 0
+		s.done = len(s.waiting) == 0 || s.top.Bar != nil && s.Compare(s.waiting[0].Position, *s.top.Bar) > 0
 		if s.done {
 			return nil
 		}
-		block := s.waiting[0].block
+		block := s.waiting[0].ID / blockLinks
 		s.waiting = s.waiting[1:]
 		if totals != nil {
 			if err := totals.whole(block, &s.totals); err != nil {
