@@ -71,7 +71,9 @@ func (s *site) askDamaged(round int, verdict error, exchanges []exchange) {
 		failed := a.Status >= 400
 		// A list may lack what the damage has taken.
 		incomplete := !e.isVisit() && e.Status == 200 && a.Status == 200
-		if difference != "" && (verdict == nil || !failed && !incomplete) {
+		// Without the result of its checks, a dead link leads to its own URL again.
+		revived := e.Path == "/dead" && strings.HasSuffix(a.Location, "/dead")
+		if difference != "" && (verdict == nil || !failed && !incomplete && !revived) {
 			s.t.Errorf("round %d, where verify says %v: %s: %.1000s", round, verdict, e.Path, difference)
 		}
 	}

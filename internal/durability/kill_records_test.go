@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
-	"time"
 
 	"shorten/internal/api"
 	"shorten/internal/hook/hooktest"
@@ -69,6 +69,7 @@ type recordsTest struct {
 	*site
 	key     string
 	changes map[string]int // of each stored link
+	answers atomic.Int64
 }
 
 // testKilledRecords kills the server among writes of users, keys, shares, checks and
@@ -96,7 +97,8 @@ func (l lab) testKilledRecords(t *testing.T) {
 					}
 				})
 			}
-			time.Sleep(time.Duration(random.Int64N(int64(120 * time.Millisecond))))
+			enough := r.answers.Load() + random.Int64N(60)
+			testbed.Eventually(t, "some requests are answered", func() bool { return r.answers.Load() >= enough || t.Failed() })
 			r.Kill()
 			workers.Wait()
 			r.verify()
@@ -128,6 +130,7 @@ func (r *recordsTest) pursue(c *career) bool {
 			c.key = decode[api.Key](a.Body).Secret
 		}
 		c.answered++
+		r.answers.Add(1)
 	}
 	return true
 }

@@ -209,3 +209,20 @@ func TestDamageToABucketIsNoticed(t *testing.T) {
 		}
 	})
 }
+
+func TestTwoLinksUnderOneKeyAreNoticed(t *testing.T) {
+	path := copyOfFormat1(t.TempDir())
+	content := must(os.ReadFile(path))
+	must(0, inspect(path, path, func(tx *bbolt.Tx) error {
+		m := mapPages(tx)
+		leaf, item := m.findBucket(tx, []byte(bucketLinks))
+		links := page(leaf.value(item)[bucketHeaderSize:])
+		second := links.key(1)
+		copy(content[len(m.bytes)-cap(second):], links.key(0))
+		return nil
+	}))
+	must(0, os.WriteFile(path, content, 0o600))
+	if _, err := VerifyFile(path); err == nil || !strings.Contains(err.Error(), "out of order") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,7 @@
 package bolt
 
 import (
+	"bytes"
 	"slices"
 
 	"go.etcd.io/bbolt"
@@ -20,7 +21,25 @@ func verifyKeys(tx *bbolt.Tx) error {
 			return err
 		}
 	}
+	if err := tx.ForEach(checkSmallBucketOrder); err != nil {
+		return err
+	}
 	return checkSequences(tx)
+}
+
+// checkSmallBucketOrder does for a bucket with no page of its own what verifyPages does for the others.
+func checkSmallBucketOrder(name []byte, b *bbolt.Bucket) error {
+	if b == nil || b.Root() != 0 {
+		return nil
+	}
+	var last []byte
+	return b.ForEach(func(k, _ []byte) error {
+		if bytes.Compare(last, k) >= 0 {
+			return store.Damagedf("the keys of the bucket %.40q are out of order", name)
+		}
+		last = k
+		return nil
+	})
 }
 
 // checkNames fails if a bucket has an entry that a look-up by the known names would not find.
