@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -38,7 +39,7 @@ func (c *conn) Read(b []byte) (int, error) {
 	// While a handler runs, net/http waits for one byte, to learn if the client has left.
 	// If the answer goes first, that read is cancelled before it costs a system call.
 	if len(b) == 1 {
-		c.table.yield()
+		runtime.Gosched()
 	}
 	n, err := c.Conn.Read(b)
 	if n == 0 {

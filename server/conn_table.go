@@ -32,8 +32,6 @@ type ConnTable struct {
 	memory  atomic.Int64  // the sum of all conn.charged
 	freeing chan struct{} // held by the one reader that frees memory, while the others queue
 
-	yieldsResume atomic.Int64 // the time on the table's clock before which yield does nothing
-
 	mu   sync.Mutex // guards open
 	open map[*conn]struct{}
 }
