@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -72,7 +73,7 @@ func (l lab) testStory(t *testing.T) {
 	t.Run("play", func(t *testing.T) {
 		l.onBothEngines(t, func(t *testing.T, db string) {
 			told := append(must(json.Marshal(l.newSite(t, db).playStory())), '\n')
-			told = bytes.ReplaceAll(told, []byte(`},{"method"`), []byte("},\n"+`{"method"`))
+			told = regexp.MustCompile(`\{"(method|host|path)":`).ReplaceAll(told, []byte("\n$0")) // Each exchange gets a line.
 			if isPostgres(db) {
 				made.write("postgres.json", told)
 				made.write("postgres.sql", []byte(l.dump(db)))

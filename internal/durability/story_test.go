@@ -210,13 +210,14 @@ func (p *story) recordAnswers() {
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
 	period := "?interval=day&tz=UTC&from=" + day(-1) + "&to=" + day(1)
 	for _, path := range []string{
+		"/hooks",          // It comes first, since the request that is held will time out.
 		"/stats" + period, // This one stores the clicks that are still in memory.
 		"/stats" + period + "&tag=work&source=flyer", "/links/manual/stats" + period + "&country=AT", "/links/all-b/stats" + period,
 		"/links?state=all&sort=oldest&limit=100", "/links?q=k%C3%A4the", "/links?q=sound+page", "/links?owner=ana", "/links?owner=ben",
 		"/links?tag=work", "/links?check=dead", "/links?check=moved", "/tags",
 		"/links?sort=clicks&limit=2", "/links?sort=title&limit=2", "/links?sort=-url&tag=blog&limit=2",
 		"/links/manual/history", "/links/party/history", "/links/page-2/history", "/links/erased/history", "/links/manual/share",
-		"/audit?limit=100", "/bulk/" + p.Bulk, "/users", "/keys", "/hooks",
+		"/audit?limit=100", "/bulk/" + p.Bulk, "/users", "/keys",
 	} {
 		answered := decode[any](p.call(200, "GET", path, ""))
 		// To ask uses a key, and a cursor need not outlast its version.
