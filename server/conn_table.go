@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"shorten/internal/sorting"
 	"shorten/internal/worker"
 )
 
@@ -146,7 +147,7 @@ func (t *ConnTable) victims() []victim {
 		}
 		c.mu.Unlock()
 	}
-	slices.SortFunc(victims, func(a, b victim) int { return cmp.Compare(b.burden, a.burden) })
+	sorting.Stable(victims, func(a, b victim) int { return cmp.Compare(b.burden, a.burden) })
 	return victims
 }
 
