@@ -19,13 +19,13 @@ import (
 const bulkLinks = 3000
 
 // A look is what all links have in common between two bulk changes.
-type look struct{ Host, Tag, Title, Card, Owner string }
+type look struct{ Folder, Tag, Title, Card, Owner string }
 
 // sheet returns every link with this look, as CSV.
 func (k look) sheet() string {
 	rows := []byte("code,url,split,fallback_url,tags,title,card_title,owner_name\n")
 	for n := range bulkLinks {
-		rows = fmt.Appendf(rows, "s%d,https://%s/%[1]d,30 https://%[2]s/%[1]d/b,https://%[2]s/%[1]d/c,%[3]s,%s,%s,%s\n", n, k.Host, k.Tag, k.Title, k.Card, k.Owner)
+		rows = fmt.Appendf(rows, "s%d,https://%s/%[1]d,30 https://%[2]s/%[1]d/b,https://%[2]s/%[1]d/c,%[3]s,%s,%s,%s\n", n, k.Folder, k.Tag, k.Title, k.Card, k.Owner)
 	}
 	return string(rows)
 }
@@ -42,10 +42,12 @@ type bulkTest struct {
 }
 
 // testKilledBulkChanges kills each kind of bulk change. Every link must be wholly as
-// before or as after, and doing it again must change just the rest.
+// before or as after, and doing it again must change just the rest, under the same ID.
 func (l lab) testKilledBulkChanges(t *testing.T) {
 	l.onBothEngines(t, func(t *testing.T, db string) {
-		b := &bulkTest{site: l.newSite(t, db), random: newRandom(), look: look{"first.example", "first", "first", "first", "first"}}
+		// Each round takes one folder away, and a link that was changed twice would lose two.
+		first := look{"example.com" + strings.Repeat("/old", *effort+1), "first", "first", "first", "first"}
+		b := &bulkTest{site: l.newSite(t, db), random: newRandom(), look: first}
 		b.unannounced = map[string]bool{}
 		b.Start()
 		b.key = b.Run("key", "add", "test", "--role", "admin")
@@ -65,8 +67,8 @@ func (b *bulkTest) killEachKind(name string) {
 		return apiRequest(b.key, "POST", path, fmt.Sprintf(format, args...))
 	}
 	next := b.look
-	next.Host = name + ".example"
-	b.killAndRepeat(next, post("/bulk", `{"replace": {"from": %q, "to": %q}}`, b.look.Host, next.Host))
+	next.Folder = strings.TrimSuffix(next.Folder, "/old")
+	b.killAndRepeat(next, post("/bulk", `{"replace": {"from": "example.com/old", "to": "example.com"}}`))
 
 	next.Tag = name
 	b.killAndRepeat(next, post("/bulk", `{"rename_tag": {"from": %q, "to": %q}}`, b.look.Tag, next.Tag))
@@ -118,11 +120,16 @@ func (b *bulkTest) kill(next look, r request) {
 
 func (b *bulkTest) killAndRepeat(next look, r request) {
 	b.kill(next, r)
-	b.expect(200, r)
+	killed := b.newestBulk()
+	if !killed.Done {
+		b.expect(200, r)
+	}
 	b.checkDone(next)
+	ended := b.newestBulk()
+	equal(b.t, "the ID, state and count of the change", []any{killed.ID, true, int64(bulkLinks)}, []any{ended.ID, ended.Done, ended.Changed})
 	// The event of an interrupted import waits for a minute.
 	if !strings.Contains(r.Path, "/import") {
-		b.unannounced[b.newestBulk().ID] = true
+		b.unannounced[ended.ID] = true
 	}
 }
 
@@ -143,12 +150,12 @@ func (b *bulkTest) countChanged(next look) (changed int) {
 	links := 0
 	for line := range strings.Lines(b.expect(200, apiRequest(b.key, "GET", "/export?clicks=false", "")).Body) {
 		l := decode[api.Link](line)
-		host, path, _ := strings.Cut(strings.TrimPrefix(l.URL, "https://"), "/")
-		whole := "s"+path == l.Code && len(l.Split) == 1 && l.Split[0].URL == l.URL+"/b" && l.FallbackURL == l.URL+"/c" && l.Card != nil
+		folder, own := strings.CutSuffix(strings.TrimPrefix(l.URL, "https://"), "/"+strings.TrimPrefix(l.Code, "s"))
+		whole := own && len(l.Split) == 1 && l.Split[0].URL == l.URL+"/b" && l.FallbackURL == l.URL+"/c" && l.Card != nil
 		if !whole {
 			b.t.Fatalf("a link is bent: %s", line)
 		}
-		if got := (look{host, strings.Join(l.Tags, ","), l.Title, l.Card.Title, l.Owner}); got == next {
+		if got := (look{folder, strings.Join(l.Tags, ","), l.Title, l.Card.Title, l.Owner}); got == next {
 			changed++
 		} else if got != b.look {
 			b.t.Fatalf("a link is neither %v nor %v: %s", b.look, next, line)
@@ -164,7 +171,7 @@ func (b *bulkTest) checkDone(next look) {
 	b.look = next
 	b.changes++
 	// A list has indexes and filters of its own, which an export does not ask.
-	listed := b.Run("ls", "--all", "--tag", next.Tag, "--owner", next.Owner, next.Host)
+	listed := b.Run("ls", "--all", "--tag", next.Tag, "--owner", next.Owner, next.Folder)
 	equal(b.t, "the links that a list finds", bulkLinks, strings.Count(listed, firstHost))
 	for range 10 {
 		path := fmt.Sprintf("/links/s%d/history", b.random.IntN(bulkLinks))
