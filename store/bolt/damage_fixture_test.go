@@ -48,6 +48,8 @@ func contentOf(path string) map[string]string {
 				switch string(name) {
 				case bucketChanges, bucketClickLog: // Only their order counts.
 					k = fmt.Append(nil, count)
+				case bucketSummaries: // Format 1 left their keys out of the checksum, so a changed day cannot be noticed.
+					k = fmt.Append(nil, count)
 				case bucketHistory: // Nothing reads its values.
 					value = nil
 				case bucketRollups: // Nor the padding at the end of these.
