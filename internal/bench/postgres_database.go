@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,7 +55,8 @@ func (c *cluster) create(name, template string) string {
 
 // load returns the name of a database with a dataset's links, which is kept for later runs.
 func (c *cluster) load(d dataset) string {
-	name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(d.db), "copy-"), ".db")
+	// A dataset that is generated anew has other codes, and so gets another database.
+	name := fmt.Sprintf("%s-%08x", strings.TrimPrefix(filepath.Base(d.db), "copy-"), crc32.ChecksumIEEE([]byte(strings.Join(d.codes[:min(len(d.codes), 100)], ""))))
 	if pgtest.Exec(c.Address(name), "SELECT") == nil {
 		return name
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"shorten/internal/sorting"
 	"shorten/store"
 )
 
@@ -130,7 +131,7 @@ func compactRollups(ctx context.Context, tx pgx.Tx, after partDay) (*partDay, er
 // the records that were merged before. It returns the last link of each.
 func windowEnds(merged []store.RollupRecord) (ends []uint64) {
 	const windowBytes = 256 << 10
-	slices.SortFunc(merged, func(a, b store.RollupRecord) int { return cmp.Compare(a.Last, b.Last) })
+	sorting.Stable(merged, func(a, b store.RollupRecord) int { return cmp.Compare(a.Last, b.Last) })
 	size := 0
 	for _, record := range merged {
 		size += len(record.Data)
