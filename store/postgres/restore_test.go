@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -75,7 +76,8 @@ func testRestore(t *testing.T, server *pgtest.Server) {
 		total, err4 := n.total(ctx, store.AllLinks)
 		keys, err5 := n.Keys(ctx)
 		ok(t, errors.Join(err1, err2, err3, err4, err5))
-		records := column(n.all(store.ByClicks), func(l store.Link) string { return fmt.Sprintf("%q %v", l.AppendRecord(nil), l.Total) })
+		records := column(n.all(store.Newest), func(l store.Link) string { return fmt.Sprintf("%q %v", l.AppendRecord(nil), l.Total) })
+		slices.Sort(records) // The engines may differ in the order of links that arrived within moments.
 		return []any{n.Codes(), records, changes, all, docs, total, keys, n.follow("MANUAL")}
 	}
 	equal(t, "the content", content(n), content(file))
