@@ -31,7 +31,7 @@ func (s *Server) SendExport(w http.ResponseWriter, r *http.Request, who service.
 	} else {
 		offerDownload(w, file.mediaType, file.extension)
 	}
-	return s.sendLong(w, r, file.write)
+	return s.sendLong(w, r, who, file.write)
 }
 
 func (s *Server) chooseExport(r *http.Request, who service.Caller) (export, error) {

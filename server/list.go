@@ -39,7 +39,7 @@ func (h *Handler) getLinks(w http.ResponseWriter, r *http.Request, who service.C
 		return reply(w, page, err)
 	}
 	setType(w, api.ReportStream)
-	return h.sendLong(w, r, func(body io.Writer) error {
+	return h.sendLong(w, r, who, func(body io.Writer) error {
 		lines := json.NewEncoder(body)
 		lines.SetEscapeHTML(false)
 		return h.AllLinks(r.Context(), who, request, func(page api.LinkPage) error { return lines.Encode(page) })

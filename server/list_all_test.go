@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 	"testing/iotest"
 
@@ -12,6 +14,7 @@ import (
 
 	"shorten/internal/api"
 	"shorten/server/servertest"
+	"shorten/store"
 )
 
 // A cuttingTransport breaks off every answer after some bytes, unless that is 0.
@@ -63,6 +66,52 @@ func TestAllPagesAreThePagesOfTheCursors(t *testing.T) {
 			}
 			if wantsMore := cut > 0 && q.Search == "" && q.Tags == nil; cut == 0 && transport.requests != 1 || wantsMore && transport.requests == 1 {
 				t.Errorf("%+v, cut after %d bytes: %d requests", q, cut, transport.requests)
+			}
+		}
+	}
+}
+
+// A revokingRecorder calls revoke once the answer has begun.
+type revokingRecorder struct {
+	*httptest.ResponseRecorder
+	revoke func()
+}
+
+func (r *revokingRecorder) Write(p []byte) (int, error) {
+	if r.Body.Len() == 0 {
+		r.revoke()
+	}
+	return r.ResponseRecorder.Write(p)
+}
+
+func (r *revokingRecorder) WriteString(text string) (int, error) { return r.Write([]byte(text)) }
+
+func TestLongAnswersEndWithTheCallersRights(t *testing.T) {
+	s := servertest.Start(t, servertest.Options{})
+	var sheet strings.Builder
+	for n := range 2500 {
+		fmt.Fprintf(&sheet, "link-%d,https://example.com/%d\n", n, n)
+	}
+	expect(t, s.API("POST", "/import", "code,url\n"+sheet.String()+"last,https://example.com/the-end\n"), 200)
+	for i, path := range []string{"/links?all=true&sort=oldest", "/links?all=true&sort=url", "/export?format=csv", "/export?format=nginx"} {
+		name := fmt.Sprint("reader", i)
+		for _, c := range []struct{ key, method, path, body string }{
+			{s.Key(name+"-kept", store.RoleRead), "GET", "/keys", ""},
+			{s.Key(name+"-revoked", store.RoleRead), "DELETE", "/keys/" + name + "-revoked", ""},
+			{s.Key(name+"-rotated", store.RoleRead), "POST", "/keys/" + name + "-rotated/rotate", ""},
+			{addUser(t, s, name, store.RoleMember), "PATCH", "/users/" + name, `{"role": "create"}`},
+		} {
+			request := httptest.NewRequest(http.MethodGet, s.URL+"/api/v1"+path, nil)
+			request.Header.Set("X-Api-Key", c.key)
+			answer := &revokingRecorder{httptest.NewRecorder(), func() { s.API(c.method, c.path, c.body) }}
+			aborted := func() (aborted bool) {
+				defer func() { aborted = recover() != nil }()
+				s.Handler.ServeHTTP(answer, request)
+				return false
+			}()
+			whole := strings.Contains(answer.Body.String(), "the-end")
+			if kept := c.method == "GET"; whole != kept || aborted == kept {
+				t.Errorf("%s, after %s %s: whole %v, broken off %v", path, c.method, c.path, whole, aborted)
 			}
 		}
 	}

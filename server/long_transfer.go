@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"time"
+
+	"shorten/internal/service"
 )
 
 // A LongTransfer lets a request go on for as long as it makes progress. Each Read of the
@@ -50,12 +52,13 @@ func (t LongTransfer) Write(b []byte) (int, error) {
 func (t LongTransfer) Done() { setDeadlines(t.w, time.Now().Add(transferTimeout)) }
 
 // sendLong answers with what write writes, for as long as that takes. It returns an
-// error only if nothing has been sent.
-func (s *Server) sendLong(w http.ResponseWriter, r *http.Request, write func(io.Writer) error) error {
+// error only if nothing has been sent. Since write goes on reading new data, the answer
+// breaks off once the caller's rights end.
+func (s *Server) sendLong(w http.ResponseWriter, r *http.Request, who service.Caller, write func(io.Writer) error) error {
 	long := NewLongTransfer(w, r)
 	defer long.Done()
 	body := &watchedWriter{Writer: long}
-	err := write(body)
+	err := write(guardedWriter{body, func() error { return s.reconfirm(r, who) }})
 	if err == nil {
 		return nil
 	}
@@ -68,6 +71,27 @@ func (s *Server) sendLong(w http.ResponseWriter, r *http.Request, write func(io.
 	}
 	// A cut connection shows the client that the answer is not whole.
 	panic(http.ErrAbortHandler)
+}
+
+// reconfirm also tries the request's key again, whose secret may have been replaced.
+func (s *Server) reconfirm(r *http.Request, who service.Caller) error {
+	if _, err := s.Identify(r); err != nil {
+		return err
+	}
+	return s.Reconfirm(r.Context(), who)
+}
+
+// A guardedWriter writes only while its guard returns no error.
+type guardedWriter struct {
+	io.Writer
+	guard func() error
+}
+
+func (w guardedWriter) Write(p []byte) (int, error) {
+	if err := w.guard(); err != nil {
+		return 0, err
+	}
+	return w.Writer.Write(p)
 }
 
 // A watchedWriter tells whether an answer has begun, and whether its client has gone.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -66,6 +67,8 @@ func (a *app) listAll(ctx context.Context, client *api.Client, q api.LinkQuery) 
 	for page, err := range client.AllPages(ctx, q) {
 		if err == nil {
 			err = a.printLinks(q, page, first, page.Next == "")
+		} else if !first {
+			err = fmt.Errorf("the list breaks off after %s: %w", some(listed, "link"), err)
 		}
 		if err != nil {
 			return err

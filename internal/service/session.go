@@ -46,6 +46,19 @@ func (s *Service) Session(ctx context.Context, session string) (Caller, error) {
 	return Caller{Actor: actor}, err
 }
 
+// Reconfirm fails if a caller's key or user has since been removed, or has lost rights.
+func (s *Service) Reconfirm(ctx context.Context, who Caller) error {
+	principal, err := who.Principal()
+	if err != nil {
+		return err
+	}
+	now, err := s.store.ActorOf(ctx, principal)
+	if errors.Is(err, store.ErrNotFound) || err == nil && !now.Role.Covers(who.Role) {
+		return api.Problemf(http.StatusUnauthorized, "%s has lost the right to this", who.Name)
+	}
+	return err
+}
+
 // StartSession returns the secret of a new session for a key's holder.
 func (s *Service) StartSession(ctx context.Context, who Caller) (string, error) {
 	return s.store.StartSession(ctx, who.Actor)
