@@ -314,6 +314,12 @@ func testOwnersInExports(t *testing.T, s *servertest.Server) {
 		expect(t, other.API("POST", "/import?update=true", file), 200)
 		equal(t, []string{"ben"}, codes(t, ben("GET", "/links", "")))
 	}
+	// In a file of no known program, the column may name a stranger who shares a user's name.
+	const sheet = "code,url,Owner\none,example.com/1,ana\ntwo,example.com/2,nobody\n"
+	expect(t, s.API("POST", "/import", sheet), 200, `"created":2`, `"warned":1`, `Owner=owner`)
+	equal(t, []string{"ana"}, codes(t, s.API("GET", "/links?owner=ana", "")))
+	expect(t, s.API("POST", "/import?update=true&column=Owner%3Downer", sheet), 200, `"updated":1`)
+	equal(t, []string{"one", "ana"}, codes(t, s.API("GET", "/links?owner=ana", "")))
 }
 
 func TestARemovalReachesEveryNode(t *testing.T) {

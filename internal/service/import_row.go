@@ -41,6 +41,8 @@ func (j *importJob) prepare(read *transfer.Row) importRow {
 	}
 	if read.Record.Owner != "" {
 		row.err = j.giveToUser(&row, read.Record.Owner)
+	} else if read.OwnerColumn != "" {
+		row.err = j.warnIfUser(&row, read.OwnerColumn, read.Record.CreatedBy)
 	}
 	if row.err != nil {
 		return row

@@ -49,6 +49,7 @@ func (s *Source) convert(e entry, d *draft) Row {
 		d.warn("the row has no code, and gets a new one")
 	}
 	row := Row{Line: e.line, Record: d.Record, Spellings: p.spellings(d.Code), RandomCode: d.randomCode, Warnings: d.warnings}
+	row.OwnerColumn = e.header.unclearOwner
 	if s.update {
 		row.Fields = s.fields.of(e.header)
 	}

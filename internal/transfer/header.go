@@ -28,6 +28,8 @@ type header struct {
 	program *program // with no name, if the headers show none
 	guarded bool     // from a spreadsheet, where an apostrophe may guard a cell
 	err     error    // why no row under this header can be a link
+
+	unclearOwner string // a header that says owner and is taken for the creator, in a file of no known program
 }
 
 // A glossary gives the meaning of headers.
@@ -119,6 +121,9 @@ func (g glossary) header(names ...string) *header {
 	}
 	h.choose(found, normalized)
 	h.index()
+	if c := h.column(fieldCreatedBy); c != nil && c.rank >= 0 && normalized[c.index] == "owner" && h.program.name == "" {
+		h.unclearOwner = names[c.index]
+	}
 	h.err = cmp.Or(h.err, h.incomplete(unknown))
 	return h
 }

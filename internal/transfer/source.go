@@ -44,9 +44,11 @@ type Row struct {
 	// RandomCode, if set, is the one code that the row cannot do without. Its
 	// others are custom names, which it gives up where they are taken.
 	RandomCode string
-	Warnings   []string // about what the record lacks of the row
-	Fields     Fields   // set only for an update
-	Err        error
+	// OwnerColumn is the header that gave CreatedBy, if its writer may have meant one of our users.
+	OwnerColumn string
+	Warnings    []string // about what the record lacks of the row
+	Fields      Fields   // set only for an update
+	Err         error
 }
 
 // An entry is a row as its format has it. The next entry may reuse cells.
