@@ -82,7 +82,7 @@ func (a *app) runningServer(ctx context.Context) (*api.Client, error) {
 	case a.server != "":
 		return a.remoteClient()
 	case !postgres.IsAddress(a.db) && a.serverRuns(ctx):
-		return localClient(socketDialer(a.db)), nil
+		return a.watched(localClient(socketDialer(a.db))), nil
 	}
 	return nil, nil
 }
@@ -93,8 +93,7 @@ func (a *app) remoteClient() (*api.Client, error) {
 		return nil, store.Invalidf("--server: %v", err)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.ResponseHeaderTimeout = 15 * time.Minute // A large file takes minutes to verify.
-	return &api.Client{BaseURL: address, Key: a.key, Transport: transport}, nil
+	return a.watched(&api.Client{BaseURL: address, Key: a.key, Transport: transport}), nil
 }
 
 func localClient(dial func(context.Context) (net.Conn, error)) *api.Client {
@@ -106,7 +105,7 @@ func localClient(dial func(context.Context) (net.Conn, error)) *api.Client {
 func (a *app) inProcess(ctx context.Context, marks map[string]string) (*api.Client, func() error, error) {
 	log := a.logger()
 	create := marks[mayCreateData] != "" && a.dbGiven
-	st, err := a.openStore(ctx, opening{create: create, codes: store.NewCodes(encode.MinLength), log: log})
+	st, err := a.openStore(ctx, opening{create: create, dryRun: a.dryRun, codes: store.NewCodes(encode.MinLength), log: log})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"shorten/internal/worker"
@@ -17,6 +18,7 @@ import (
 // opening says how to open the data that --db names.
 type opening struct {
 	create bool
+	dryRun bool        // new data is thrown away at the end
 	codes  store.Codes // of new data
 	serve  bool
 	log    *slog.Logger
@@ -27,20 +29,32 @@ type opening struct {
 // job that is started later may use the store.
 type runningStore struct {
 	*store.Store
-	worker *worker.Worker
+	worker  *worker.Worker
+	scratch string // a folder that holds the data of a dry run, if there is none yet
 }
 
 // Close stops every job, and then closes the store.
 func (s *runningStore) Close() error {
 	s.worker.Stop()
-	return s.Store.Close()
+	return errors.Join(s.Store.Close(), os.RemoveAll(s.scratch))
 }
 
 // openStore opens the data and starts its jobs.
-func (a *app) openStore(ctx context.Context, o opening) (*runningStore, error) {
+func (a *app) openStore(ctx context.Context, o opening) (_ *runningStore, err error) {
 	// This takes long only for a migration, which the log announces.
 	defer a.progress.byDefault("Opening the data")()
-	engine, err := a.openEngine(ctx, o)
+	var scratch string
+	if o.create && o.dryRun && a.lacksFile() {
+		if scratch, err = os.MkdirTemp("", "shorten-*"); err != nil {
+			return nil, err
+		}
+		defer func() {
+			if err != nil {
+				os.RemoveAll(scratch)
+			}
+		}()
+	}
+	engine, err := a.openEngine(ctx, o, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -50,10 +64,17 @@ func (a *app) openStore(ctx context.Context, o opening) (*runningStore, error) {
 	}
 	w := worker.New(worker.Options{Log: o.log, Leases: st.Leases()})
 	w.Start(ctx, st.Jobs()...)
-	return &runningStore{Store: st, worker: w}, nil
+	return &runningStore{Store: st, worker: w, scratch: scratch}, nil
 }
 
-func (a *app) openEngine(ctx context.Context, o opening) (store.Engine, error) {
+// lacksFile reports whether --db names a file that does not exist.
+func (a *app) lacksFile() bool {
+	_, err := os.Stat(a.db)
+	return !postgres.IsAddress(a.db) && errors.Is(err, fs.ErrNotExist)
+}
+
+// openEngine opens the data. If scratch names a folder, an empty file in it stands in for the data.
+func (a *app) openEngine(ctx context.Context, o opening, scratch string) (store.Engine, error) {
 	if postgres.IsAddress(a.db) {
 		return postgres.Open(ctx, a.db, postgres.Options{Codes: o.codes, Serve: o.serve, Log: o.log})
 	}
@@ -66,13 +87,24 @@ func (a *app) openEngine(ctx context.Context, o opening) (store.Engine, error) {
 	if o.serve && a.serverRuns(ctx) {
 		return nil, a.errServerRuns()
 	}
-	if _, err := os.Stat(a.db); errors.Is(err, fs.ErrNotExist) {
-		if !o.create {
-			return nil, store.Refuse(errNoData, "there is no data file %s; name one with --db, or start one with `shorten serve`", a.db)
-		}
-		if err := bolt.Create(a.db, o.codes); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
+	path := a.db
+	switch {
+	case scratch != "":
+		a.note("There is no data file %s. Without --dry-run, it would be created.", a.db)
+		path = filepath.Join(scratch, "shorten.db")
+	case !a.lacksFile():
+		return bolt.Open(path, o.log)
+	case !o.create:
+		return nil, store.Refuse(errNoData, "there is no data file %s; run this in the folder where the server was started, "+
+			"or name the file with --db; if you have no data yet, start with `shorten serve`", a.db)
 	}
-	return bolt.Open(a.db, o.log)
+	err := bolt.Create(path, o.codes)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	// A mistyped --db must not pass unnoticed. A server names its file itself.
+	if err == nil && path == a.db && !o.serve && terminalWidth(a.stderr) > 0 {
+		a.note("Created the data file %s.", a.db)
+	}
+	return bolt.Open(path, o.log)
 }

@@ -30,7 +30,7 @@ file gets the fields that the file has, and keeps the others.`,
 		Annotations: map[string]string{mayCreateData: "yes", setsDestinations: "yes"},
 	}
 	flags := cmd.Flags()
-	dryRun := flags.Bool("dry-run", false, "only report what would happen")
+	flags.BoolVar(&a.dryRun, "dry-run", false, "only report what would happen")
 	update := flags.Bool("update", false, "change the links whose codes exist, as one bulk change")
 	columns := flags.StringArray("column", nil, "say which field a column holds, as `Header=field`, if its header is not recognised")
 	dateOrder := flags.String("date-order", "", "the `order` of dates such as 03/04/2027: dmy or mdy")
@@ -43,7 +43,7 @@ file gets the fields that the file has, and keeps the others.`,
 	}
 	cmd.RunE = a.withClient(func(ctx context.Context, client *api.Client, args []string) error {
 		request := api.Request{Method: http.MethodPost, Path: "/import", Query: url.Values{
-			"dry_run": {strconv.FormatBool(*dryRun)}, "column": *columns, "date_order": {*dateOrder}, "encoding": {*encoding},
+			"dry_run": {strconv.FormatBool(a.dryRun)}, "column": *columns, "date_order": {*dateOrder}, "encoding": {*encoding},
 		}}
 		if *update { // An older server does not know the parameter.
 			request.Query.Set("update", "true")

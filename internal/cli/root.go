@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,6 +20,8 @@ type app struct {
 	db, server, key string
 	json            bool
 	dbGiven         bool
+	dryRun          bool          // of a command that would otherwise create the data file
+	probeEvery      time.Duration // if set, replaces the watchdog's own interval
 
 	stdin          io.Reader
 	stdout, stderr io.Writer
