@@ -64,6 +64,8 @@ type Ref struct {
 	// code has passed to another link, or if the link has changed.
 	ID      uint64
 	Version string
+	// IsSlug is set if a new link would get Code as its slug, which may look like a short URL.
+	IsSlug bool `json:"-"`
 }
 
 // An Outcome is what became of one link of a batch.

@@ -95,6 +95,9 @@ func FilterLists() []StatsList {
 	}
 }
 
+// EmptyName is how the entry with the empty name is printed, such as (direct). A filter takes it like NoName.
+func (l StatsList) EmptyName() string { return "(" + l.Unnamed + ")" }
+
 // Tells reports whether the list says more than the total and the list of links do.
 func (l StatsList) Tells(s *Stats) bool {
 	return slices.ContainsFunc(l.Of(s), func(share store.Share) bool {

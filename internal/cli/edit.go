@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/internal/target"
 	"shorten/store"
 )
 
@@ -46,6 +47,14 @@ To change many links at once, give several codes, or select the links with --whe
 		if reflect.ValueOf(fields).IsZero() {
 			return store.Invalidf("say what to change, such as --url or --title; see `shorten edit --help`")
 		}
+		if len(args) > 1 {
+			// A destination would stand at one end, so a long list of short URLs costs only two requests.
+			for _, arg := range []string{args[len(args)-1], args[0]} {
+				if err := refuseDestination(ctx, client, ref(arg)); err != nil {
+					return err
+				}
+			}
+		}
 		if len(args) != 1 || bulk.dryRun {
 			request, err := bulk.request(api.BulkRequest{Patch: &fields, Codes: args, Domain: ref("").Domain})
 			if err != nil {
@@ -64,6 +73,19 @@ To change many links at once, give several codes, or select the links with --whe
 		return a.result(link, linkLine(&link))
 	})
 	return cmd
+}
+
+// refuseDestination fails for an argument that looks like a URL and names no link. Only the
+// server can tell, since a slug or a short URL may look the same.
+func refuseDestination(ctx context.Context, client *api.Client, ref api.Ref) error {
+	if !target.IsURL(ref.Code) {
+		return nil
+	}
+	err := client.Do(ctx, ref.On(http.MethodGet, ""), nil)
+	if problem, ok := errors.AsType[*api.Problem](err); ok && (problem.Status == http.StatusNotFound || problem.Field == "domain") {
+		return store.Invalidf("%.80q names no link, so nothing was changed; to set a link's destination, use --url", ref.Code)
+	}
+	return err
 }
 
 // linkLine describes a link in one line, with its state unless it is active.

@@ -106,7 +106,7 @@ func (a *app) drawStats(stats *api.Stats, manyLinks bool) error {
 	charts := []barChart{seriesChart(stats)}
 	for _, list := range api.StatsLists() {
 		if list.Tells(stats) && (manyLinks || list.Name != api.LinkList().Name) {
-			charts = append(charts, barChart{list.Title, "(" + list.Unnamed + ")", shorter(list.Of(stats))})
+			charts = append(charts, barChart{list.Title, list.EmptyName(), shorter(list.Of(stats))})
 		}
 	}
 	for _, chart := range charts {

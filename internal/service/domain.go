@@ -47,3 +47,32 @@ func (s *Service) locate(ref api.Ref) ([]store.DomainID, string, error) {
 	}
 	return s.config.Domains.SearchOrder(domain), ref.Code, err
 }
+
+// locatePasted is locate for a short URL that may lack its scheme or end in a slash. Unlike a
+// search or a visit it guesses no other spelling, for the link may be about to be erased.
+func (s *Service) locatePasted(ref api.Ref) (order []store.DomainID, code string, ok bool) {
+	short, err := api.ParsePasted(ref.Code)
+	if err != nil || short.Host == "" || short.User != nil {
+		return nil, "", false
+	}
+	domain, err := s.Domain(short.Host)
+	if err != nil {
+		return nil, "", false
+	}
+	order = s.config.Domains.SearchOrder(domain)
+	if short.Scheme == "" {
+		// This could be a slug, so all that is known must agree.
+		base, err := url.Parse(domain.BaseURL)
+		if err != nil || base.Port() != short.Port() {
+			return nil, "", false
+		}
+		if ref.Domain != "" {
+			if named, err := s.Domain(ref.Domain); err != nil || named.ID != domain.ID {
+				return nil, "", false
+			}
+			order = []store.DomainID{domain.ID}
+		}
+	}
+	code, ok = strings.CutPrefix(short.Path, domain.Path()+"/")
+	return order, code, ok && code != ""
+}

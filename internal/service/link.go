@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 
 	"shorten/internal/api"
 	"shorten/store"
@@ -24,6 +25,11 @@ func (s *Service) findWith(ctx context.Context, who Caller, ref api.Ref,
 		return store.Link{}, err
 	}
 	l, err := get(ctx, order, code)
+	if errors.Is(err, store.ErrNotFound) && !ref.IsSlug { // An exact code comes first, since a slug may look like a short URL.
+		if order, pasted, ok := s.locatePasted(ref); ok && pasted != code {
+			l, err = get(ctx, order, pasted)
+		}
+	}
 	switch {
 	case err != nil:
 		return store.Link{}, err

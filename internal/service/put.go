@@ -17,6 +17,7 @@ func (s *Service) Put(ctx context.Context, who Caller, ref api.Ref, f api.Fields
 	precondition func(existing *api.Link) error,
 ) (link api.Link, created bool, err error) {
 	ref.Domain = cmp.Or(ref.Domain, f.Domain.Value)
+	ref.IsSlug = true
 	domain, err := s.Domain(ref.Domain)
 	switch {
 	case err != nil:

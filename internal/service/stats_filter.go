@@ -18,7 +18,7 @@ func parseFilter(q api.StatsQuery) (filter store.Filter, err error) {
 		case name == "":
 		case name == store.Other || name == store.NotRecorded:
 			return nil, store.Invalid(list.Parameter, "%s stands for many names, and cannot be a filter", name)
-		case name == api.NoName && list.Dimension != store.DimCode:
+		case (name == api.NoName || name == list.EmptyName()) && list.Dimension != store.DimCode:
 			filter[list.Dimension] = ""
 		default:
 			if filter[list.Dimension], err = storedName(list, name); err != nil {
