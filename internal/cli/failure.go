@@ -54,6 +54,10 @@ func interruption(err error) error {
 
 // fail says on standard error why a command, or one of its inputs, has failed.
 func (a *app) fail(err error, about subject) {
+	// The API advises a header, which is of no use on the command line.
+	if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Status == http.StatusUnauthorized && a.key == "" {
+		err = api.Problemf(problem.Status, "this needs a key: run `shorten key add NAME` on the server, and give the key with --key or SHORTEN_KEY")
+	}
 	switch {
 	case errors.Is(err, errReported):
 	case a.json:

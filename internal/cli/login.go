@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"shorten/internal/api"
+	"shorten/store/postgres"
 )
 
 func (a *app) loginCommand() *cobra.Command {
@@ -29,6 +30,9 @@ func (a *app) loginCommand() *cobra.Command {
 			var login api.Login
 			if err := client.Do(ctx, api.Request{Method: http.MethodPost, Path: path}, &login); err != nil {
 				return err
+			}
+			if a.server == "" && !postgres.IsAddress(a.db) && !a.serverRuns(ctx) {
+				a.note("No server is running on %s. Start one with `shorten serve` before you open this link.", a.db)
 			}
 			return a.result(login, login.URL)
 		}),

@@ -27,7 +27,7 @@ func (a *app) rmCommand() *cobra.Command {
 			var link api.Link
 			refusal := client.Do(ctx, request, &link)
 			if refusal == nil {
-				refusal = a.result(link, linkLine(&link))
+				refusal = a.result(link, a.removedLine(&link, *purge))
 			}
 			if refusal != nil && ctx.Err() != nil {
 				return refusal
@@ -40,4 +40,12 @@ func (a *app) rmCommand() *cobra.Command {
 		return err
 	})
 	return cmd
+}
+
+// removedLine says "erased" only to a person. Scripts read the link's state there, which is "deleted".
+func (a *app) removedLine(link *api.Link, purged bool) string {
+	if purged && terminalWidth(a.stdout) > 0 {
+		return link.ShortURL + " (erased)"
+	}
+	return linkLine(link)
 }

@@ -20,16 +20,17 @@ func (a *app) run(ctx context.Context, args []string) int {
 	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
+	refuseUnknownTopics(root)
 	accepted := watchAcceptance(root)
 	stopProgress := a.showProgress()
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	stopProgress()
 	switch {
 	case err == nil:
 		return 0
 	case !*accepted:
 		a.json = asksForJSON(args)
-		err = store.Invalidf("%v", err)
+		err = store.Invalidf("%v", rewordUnknown(cmd, err))
 	case ctx.Err() != nil:
 		err = interruption(err)
 	}

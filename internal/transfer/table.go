@@ -111,7 +111,7 @@ func (t *table) fit(cells []string, ended bool) ([]string, error) {
 	case len(cells) > t.width || t.width > named && filled(cells) > named:
 		return cells, refuse("the row has %d cells and the header %d; put quotes around a cell that holds %q", len(cells), named, t.delimiter)
 	case len(cells) < t.fewest || !ended && !t.ragged && len(cells) < filled(t.header.names):
-		return cells, refuse("the row has only %d of the header's %d cells", len(cells), named)
+		return cells, refuse("the row has only %d of the header's %d cells; if it was not cut off, add its empty cells, or drop those columns from the file", len(cells), named)
 	case t.delimiter == "" && strings.ContainsAny(cells[0], " \t"):
 		return cells, refuse("%.60q is not one URL; more than one column needs a header, such as url,title", cells[0])
 	}
