@@ -21,10 +21,21 @@ func verifyKeys(tx *bbolt.Tx) error {
 			return err
 		}
 	}
+	if err := tx.ForEach(checkBucketName); err != nil {
+		return err
+	}
 	if err := tx.ForEach(checkSmallBucketOrder); err != nil {
 		return err
 	}
 	return checkSequences(tx)
+}
+
+// checkBucketName finds a bucket that damage has renamed. An optional one would not be missed otherwise.
+func checkBucketName(name []byte, b *bbolt.Bucket) error {
+	if b == nil || !slices.Contains(append(buckets(), optionalBuckets()...), string(name)) {
+		return store.Damagedf("the file has the unknown bucket %.40q", name)
+	}
+	return nil
 }
 
 // checkSmallBucketOrder does for a bucket with no page of its own what verifyPages does for the others.
