@@ -1,15 +1,11 @@
 package guides_test
 
 import (
-	"encoding/csv"
 	"image/png"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"testing"
 
 	"github.com/makiuchi-d/gozxing"
 	"github.com/makiuchi-d/gozxing/qrcode"
@@ -117,38 +113,15 @@ func testGit(r *reader) {
 	r.expectRedirect("page", "https://example.com/a/long/page")
 	r.run("shorten export --format csv --no-clicks | cmp - links.csv")
 
-	editRows(r.t, filepath.Join(r.run("pwd"), "links.csv"), map[string]map[string]string{
-		"page":    {"url": "https://example.com/other"},
-		"deleted": {"state": "deleted"},
-		"new":     {"url": "https://example.com/new"},
-	})
+	// These are the edits of a text editor, which knows nothing of columns.
+	r.run(`sed -i -e 's|example.com/a/long/page|example.com/other|' -e '/^deleted,/s/,0,0,,/,0,0,deleted,/' -e '/^removed,/d' links.csv`)
 	r.next()
 	r.expectRedirect("page", "https://example.com/other")
-	r.expectRedirect("new", "https://example.com/new")
 	r.expectRedirect("removed", "https://example.com/removed")
 	r.expectStatus("deleted", http.StatusGone)
-	deploytest.Expect(r.t, "commits, and uncommitted files", r.run("git rev-list --count HEAD; git status --short"), "2")
-}
 
-// editRows sets cells, by code and column, in an export. It adds the rows that are missing, and drops all others.
-func editRows(t *testing.T, path string, edits map[string]map[string]string) {
-	old, err := csv.NewReader(strings.NewReader(deploytest.Read(t, path))).ReadAll()
-	deploytest.Must(t, err)
-	header := old[0]
-	rows := [][]string{header}
-	for code, cells := range edits {
-		row := make([]string, len(header))
-		row[0] = code
-		if i := slices.IndexFunc(old, func(row []string) bool { return row[0] == code }); i >= 0 {
-			row = old[i]
-		}
-		for column, value := range cells {
-			row[slices.Index(header, column)] = value
-		}
-		rows = append(rows, row)
-	}
-	file, err := os.Create(path)
-	deploytest.Must(t, err)
-	defer file.Close()
-	deploytest.Must(t, csv.NewWriter(file).WriteAll(rows))
+	r.next()
+	r.expectRedirect("new", "https://example.com/new")
+	r.expectText(r.run("git show HEAD:links.csv"), "https://example.com/new", "https://example.com/other")
+	deploytest.Expect(r.t, "commits, and uncommitted files", r.run("git rev-list --count HEAD; git status --short"), "3")
 }
