@@ -50,13 +50,13 @@ func (b *bench) versusCreates() {
 
 func (b *bench) versusLists() {
 	servers := b.buildsOn(b.realisticDataset(b.links))
-	for _, query := range []string{"q=unicorn", "q=zq-", "q=%E7%8C%AB", "tag=none", "state=expired", "sort=clicks", "sort=-title", "sort=url", "sort=created"} {
+	for _, path := range []string{"links?q=unicorn", "links?q=zq-", "links?q=%E7%8C%AB", "links?tag=none", "links?sort=-title", "links?sort=url", "tags"} {
 		var times []time.Duration
 		for _, p := range servers {
-			times = append(times, median(5, func() { p.get("/api/v1/links?" + query) }))
+			times = append(times, median(5, func() { p.get("/api/v1/" + path) }))
 		}
 		for i, other := range b.others {
-			compare(query, times[0], "for "+filepath.Base(other), times[i+1])
+			compare(path, times[0], "for "+filepath.Base(other), times[i+1])
 		}
 	}
 }
