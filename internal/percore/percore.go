@@ -17,18 +17,26 @@ type Set[T any] struct {
 		_     [128]byte // keeps neighbours out of each other's lines of the processor's cache
 		value T
 	}
-	held  sync.Pool // A Pool is the only storage that Go keeps for each core.
+	// A Pool is the only storage that Go keeps for each core. The runtime holds on to every
+	// Pool for two collections, so this one lies apart and has only indexes. Otherwise it
+	// would keep alive whatever the Set is a part of.
+	held  atomic.Pointer[sync.Pool]
 	dealt atomic.Uint32
 }
 
 // Local returns the value that this core has most likely used last.
 func (s *Set[T]) Local() *T {
-	value, found := s.held.Get().(*T)
-	if !found {
-		value = &s.values[s.dealt.Add(1)%copies].value
+	held := s.held.Load()
+	if held == nil {
+		s.held.CompareAndSwap(nil, new(sync.Pool))
+		held = s.held.Load()
 	}
-	s.held.Put(value)
-	return value
+	index := held.Get()
+	if index == nil {
+		index = s.dealt.Add(1) % copies
+	}
+	held.Put(index)
+	return &s.values[index.(uint32)].value
 }
 
 // All yields every value, always in the same order.

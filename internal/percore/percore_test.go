@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"weak"
 )
 
 func TestACounterLosesNothingWhenCoresChangeTheirValues(t *testing.T) {
@@ -21,5 +22,15 @@ func TestACounterLosesNothingWhenCoresChangeTheirValues(t *testing.T) {
 		// Two collections empty a Pool.
 		runtime.GC()
 		runtime.GC()
+	}
+}
+
+func TestASetDoesNotOutliveItsUse(t *testing.T) {
+	set := new(Set[int])
+	*set.Local() = 1
+	remains := weak.Make(set)
+	runtime.GC()
+	if remains.Value() != nil {
+		t.Error("a Set that nobody uses has survived a collection")
 	}
 }
