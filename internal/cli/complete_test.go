@@ -149,8 +149,10 @@ func TestEverythingThatTakesANameCompletes(t *testing.T) {
 		secret ID GROUP=ROLE Header=field header scheme encoding zone rule share key bool`)
 	newNames := []string{"key add NAME", "user add NAME", "user edit --name", "edit --slug", "add --alias", "edit --alias", "serve --domain"}
 	a := new(app)
+	root := a.root()
+	a.addCompletions(root)
 	var places []string
-	for _, cmd := range allCommands(a.root()) {
+	for _, cmd := range allCommands(root) {
 		path := strings.TrimPrefix(cmd.CommandPath(), "shorten ")
 		places = append(places, path)
 		check := func(place, kind string, completes bool) {

@@ -44,6 +44,7 @@ those of serve, are also environment variables: --db is SHORTEN_DB.`,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Name() == cobra.ShellCompRequestCmd { // Its flags are not parsed yet.
+				a.addCompletions(cmd.Root()) // cobra never forgets them, so no other command pays for them.
 				return nil
 			}
 			return a.chooseData(cmd.Root().PersistentFlags())
@@ -74,7 +75,6 @@ those of serve, are also environment variables: --db is SHORTEN_DB.`,
 		}
 	}
 	root.AddCommand(a.versionCommand())
-	a.addCompletions(root)
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Short = "Print a script that makes Tab complete commands, codes and tags"
