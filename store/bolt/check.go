@@ -87,6 +87,10 @@ func (m pageMap) checkTree(root uint64, branches map[uint64]bool) error {
 			if err := m.checkSize(p, 0); err != nil {
 				return err
 			}
+			// bbolt would follow the first item of these as a branch's, perhaps in a circle.
+			if p.flags() == metaFlag || p.flags() == freelistFlag || p.flags() == branchFlag && p.items() == 0 {
+				return store.Damagedf("page %d is no part of a tree", id)
+			}
 			if p.flags() == branchFlag {
 				branches[id] = true
 				for item := range p.items() {

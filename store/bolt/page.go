@@ -19,6 +19,7 @@ const (
 
 	branchFlag   = 1
 	leafFlag     = 2
+	metaFlag     = 4
 	freelistFlag = 0x10
 )
 

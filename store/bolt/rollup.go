@@ -127,14 +127,36 @@ func (f *File) EachRollup(visit func(day store.Day, record []byte) error) error 
 	})
 }
 
-// verifyRollup checks a stored rollup, and that a seek would find its links.
-func verifyRollup(k, data []byte) error {
+// A rollupVerifier checks the stored rollups in the order of their keys, and that a seek
+// would find their links. No checksum covers the end of a range.
+type rollupVerifier struct {
+	day  store.Day
+	next uint64 // the first link of the next range on that day, or 0 once the day is complete
+}
+
+func (v *rollupVerifier) check(k, data []byte) error {
 	day, end := splitDayKey(k)
 	links, err := store.LinksOfRollup(day, data)
-	if beyond, found := links.Next(end + 1); err == nil && found {
-		return store.Damagedf("the clicks of link number %d are out of their place", beyond)
+	if err == nil && day != v.day {
+		err = v.finishDay()
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	for _, link := range links {
+		if link < v.next || link > end {
+			return store.Damagedf("the clicks of link number %d are out of their place", link)
+		}
+	}
+	v.day, v.next = day, (end+1)%(lastPossibleLink+1)
+	return nil
+}
+
+func (v *rollupVerifier) finishDay() error {
+	if v.next != 0 {
+		return store.Damagedf("a day's clicks end at link number %d", v.next-1)
+	}
+	return nil
 }
 
 // A rollupEditor changes the stored rollups of one day, in the order of their links.

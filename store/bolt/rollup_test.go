@@ -41,15 +41,15 @@ func TestVerifyFindsEveryChangedByteOfARollup(t *testing.T) {
 	var rollup store.Rollup
 	rollup.Count(5, &store.ClickKind{Source: "flyer"}, "docs", 3)
 	data := rollup.Records(0)[0].Data
-	equal(t, nil, verifyRollup(dayKey(0, 5), data))
+	equal(t, nil, new(rollupVerifier).check(dayKey(0, 5), data))
 	for _, misplaced := range [][]byte{dayKey(1, 5), dayKey(0, 4)} {
-		equal(t, true, errors.Is(verifyRollup(misplaced, data), store.ErrDamaged))
+		equal(t, true, errors.Is(new(rollupVerifier).check(misplaced, data), store.ErrDamaged))
 	}
 	const padding = 8 // Nothing is read from it.
 	for i := range len(data) - padding {
 		damaged := bytes.Clone(data)
 		damaged[i] ^= 0x11
-		if !errors.Is(verifyRollup(dayKey(0, 5), damaged), store.ErrDamaged) {
+		if !errors.Is(new(rollupVerifier).check(dayKey(0, 5), damaged), store.ErrDamaged) {
 			t.Errorf("a change of byte %d went unnoticed", i)
 		}
 	}

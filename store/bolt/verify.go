@@ -42,6 +42,7 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 		return err
 	}
 	links := newLinkVerifier(tx)
+	var rollups rollupVerifier
 	var totals totalsBlock
 	var change store.Change
 	checksummed := func(k, data []byte) error {
@@ -86,7 +87,7 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 			}
 			return change.ReadRecord(number(k[8:]), bucket(tx, bucketChanges).Get(k[8:]))
 		},
-		bucketRollups: verifyRollup, bucketSummaries: verifySummaries,
+		bucketRollups: rollups.check, bucketSummaries: verifySummaries,
 		bucketTotals: func(k, data []byte) error { return totals.read(number(k), data) },
 	}
 	for _, name := range buckets() {
@@ -96,6 +97,9 @@ func verifyRecords(tx *bbolt.Tx, report *store.Report) error {
 		if err := bucket(tx, name).ForEach(checks[name]); err != nil {
 			return err
 		}
+	}
+	if err := rollups.finishDay(); err != nil {
+		return err
 	}
 	for _, name := range []string{bucketZones, bucketPostings} {
 		if b := tx.Bucket([]byte(name)); b != nil {
