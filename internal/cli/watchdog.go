@@ -60,7 +60,7 @@ func (w *watchdog) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // explain replaces the error of a request that the watchdog has ended.
 func (w *watchdog) explain(err error) error {
-	if err != nil && err != io.EOF && w.gaveUp.Load() {
+	if err != nil && !errors.Is(err, io.EOF) && w.gaveUp.Load() {
 		return errHung
 	}
 	return err
