@@ -25,13 +25,16 @@ type Parts struct {
 	Pages  Pages
 	Shlink http.Handler // below /rest/
 	YOURLS http.Handler // at /yourls-api.php
+
+	// Wrap is put around the handler of everything but visits to links.
+	Wrap func(http.Handler) http.Handler
 }
 
 // A Handler answers all requests: visits to links, the API, and those for its Parts.
 type Handler struct {
 	*Server
 	parts  Parts
-	mux    *http.ServeMux
+	mux    http.Handler
 	prefix string // the sub-path, with no slash at its end
 
 	searchOrders map[store.DomainID][]store.DomainID
@@ -55,6 +58,9 @@ func (s *Server) Handler(parts Parts) *Handler {
 		h.cacheControl = []string{fmt.Sprintf("max-age=%d", seconds)}
 	}
 	h.mux = h.routes()
+	if parts.Wrap != nil {
+		h.mux = parts.Wrap(h.mux)
+	}
 	return h
 }
 

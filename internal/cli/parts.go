@@ -23,6 +23,7 @@ func newServer(st *store.Store, config server.Config) (*server.Server, error) {
 // parts returns the pages and the translations of a server.
 func parts(srv *server.Server) server.Parts {
 	return server.Parts{
+		Wrap:   withSecondThread,
 		Pages:  web.New(srv),
 		Shlink: shlink.New(srv),
 		YOURLS: yourls.New(srv),

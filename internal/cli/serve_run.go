@@ -21,7 +21,6 @@ const shutdownTimeout = 20 * time.Second
 
 // run serves until ctx ends, and then lets open requests finish.
 func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, started func()) error {
-	allowTwoThreads()
 	defer paceCollector()()
 	handler := srv.Handler(parts(srv))
 	main := srv.HTTPServer(handler)
