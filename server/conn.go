@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"net"
-	"runtime"
 	"sync"
 	"time"
 )
@@ -36,11 +35,6 @@ type conn struct {
 
 // Read counts the memory for what has arrived, before net/http parses it.
 func (c *conn) Read(b []byte) (int, error) {
-	// While a handler runs, net/http waits for one byte, to learn if the client has left.
-	// If the answer goes first, that read is cancelled before it costs a system call.
-	if len(b) == 1 {
-		runtime.Gosched()
-	}
 	n, err := c.Conn.Read(b)
 	if n == 0 {
 		return 0, err

@@ -6,7 +6,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"runtime"
 	"time"
 )
 
@@ -107,12 +106,6 @@ func trackRequests(next http.Handler) http.Handler {
 		c.beginRequest(cost)
 		defer c.endRequest(cost)
 		next.ServeHTTP(w, r)
-		// A short answer is still in its buffer. If the other requests that have arrived are
-		// handled first, a busy server sends its answers in bursts, which wake a proxy or a
-		// network device once and not for each answer. On a quiet server this returns at once.
-		if r.ProtoMajor == 1 {
-			runtime.Gosched()
-		}
 	})
 }
 
