@@ -61,7 +61,7 @@ func main() {
 	b := new(bench)
 	flag.IntVar(&b.links, "links", 1_000_000, "the number of links")
 	flag.DurationVar(&b.turn, "turn", time.Second, "the length of one turn of load")
-	flag.IntVar(&b.rounds, "rounds", 16, "turns for each side; redirects take five times as many")
+	flag.IntVar(&b.rounds, "rounds", 15, "turns for each side; redirects take five times as many")
 	flag.DurationVar(&b.soak, "soak", 5*time.Minute, "the length of the load at a fixed rate")
 	flag.StringVar(&b.dir, "dir", "", "keep the generated data in this folder for later runs")
 	flag.StringVar(&b.program, "program", "", "measure this executable instead of building one")
