@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -129,8 +130,10 @@ func (b *bench) run(names []string) (err error) {
 	for _, p := range b.parts() {
 		if slices.Contains(names, p.name) || len(names) == 0 && p.byDefault {
 			fmt.Printf("\n%s\n", p.name)
+			start, stolen := time.Now(), stolenTime()
 			p.run()
 			b.stopAll()
+			report("time taken by the host", "%.1f%% of a core", 100*float64(stolenTime()-stolen)/float64(time.Since(start)))
 		}
 	}
 	return nil
@@ -145,6 +148,14 @@ func processorName() string {
 	_, after, _ := strings.Cut(string(info), "model name\t: ")
 	name, _, _ := strings.Cut(after, "\n")
 	return cmp.Or(name, runtime.GOARCH)
+}
+
+// stolenTime is how long the cores of a virtual machine have waited for their host. A run
+// in which it grows says more about the host's other guests than about the program.
+func stolenTime() time.Duration {
+	const stealField, tick = 8, 10 * time.Millisecond
+	fields := strings.Fields(string(must(os.ReadFile("/proc/stat"))))
+	return time.Duration(must(strconv.Atoi(fields[stealField]))) * tick
 }
 
 func report(what, format string, args ...any) {
