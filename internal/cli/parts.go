@@ -20,10 +20,9 @@ func newServer(st *store.Store, config server.Config) (*server.Server, error) {
 	return server.New(svc, config)
 }
 
-// parts returns the pages and the translations of a server.
-func parts(srv *server.Server) server.Parts {
+// newParts returns the pages and the translations of a server.
+func newParts(srv *server.Server) server.Parts {
 	return server.Parts{
-		Wrap:   withSecondThread,
 		Pages:  web.New(srv),
 		Shlink: shlink.New(srv),
 		YOURLS: yourls.New(srv),

@@ -69,14 +69,16 @@ func (a *app) serve(ctx context.Context, f *serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
+	parts := newParts(srv)
 	if !postgres.IsAddress(a.db) {
+		parts.Wrap = withSecondThread
 		if ports.socket, err = listenOnSocket(a.db); err != nil {
 			config.Log.Warn("commands will need --server, since their socket cannot be made", "error", err)
 		}
 	}
 	st.worker.Start(ctx, ports.table.Jobs()...)
 	st.worker.Start(ctx, srv.Jobs(service.JobOptions{BackupDir: f.backupDir, CheckEvery: f.checkEvery})...)
-	return f.run(ctx, srv, ports, func() { a.announce(ctx, srv, ports.main.Addr(), firstStart) })
+	return f.run(ctx, srv, srv.Handler(parts), ports, func() { a.announce(ctx, srv, ports.main.Addr(), firstStart) })
 }
 
 // openToServe waits a moment for a command that has the file, but not for a server.

@@ -20,9 +20,8 @@ import (
 const shutdownTimeout = 20 * time.Second
 
 // run serves until ctx ends, and then lets open requests finish.
-func (f *serveFlags) run(ctx context.Context, srv *server.Server, p *ports, started func()) error {
+func (f *serveFlags) run(ctx context.Context, srv *server.Server, handler *server.Handler, p *ports, started func()) error {
 	defer paceCollector()()
-	handler := srv.Handler(parts(srv))
 	main := srv.HTTPServer(handler)
 	servers := map[*http.Server]net.Listener{main: p.main}
 	rereads := []func() error{srv.ReadBlocklist}

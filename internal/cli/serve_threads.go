@@ -11,6 +11,7 @@ import (
 // On a machine with one core, Go runs one thread. That is the quickest way to redirect,
 // but it keeps all visitors waiting during a sync or any long work, whereas the system
 // shares a core promptly between two threads. So a second one runs while there is such work.
+// With PostgreSQL the waits are on the network, and a second thread would only shrink the batches.
 type secondThread struct {
 	mu       sync.Mutex // guards the rest
 	running  bool
